@@ -1,0 +1,40 @@
+"""The record that every passage, file format and store shares."""
+
+from bisect import bisect_right
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import quote
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """A page or section of a document's text. It runs from `start` to the next part."""
+
+    start: int
+    page: int | None = None
+    section: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """`metadata` is free JSON. The keys that medspan itself fills and reads are `pmid`, `doi` (lower case), `pmcid`,
+    `authors` (list), `year` (int), `journal`, `publication_types` (list) and `retracted` (bool)."""
+
+    id: str
+    text: str
+    title: str | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    parts: tuple[Part, ...] = ()
+
+    @property
+    def url(self) -> str | None:
+        if pmid := self.metadata.get("pmid"):
+            return f"https://pubmed.ncbi.nlm.nih.gov/{quote(str(pmid), safe='')}/"
+        if doi := self.metadata.get("doi"):
+            return f"https://doi.org/{quote(str(doi))}"
+        return None
+
+    def part_at(self, offset: int) -> Part | None:
+        following = bisect_right(self.parts, offset, key=lambda part: part.start)
+        return self.parts[following - 1] if following else None
