@@ -1,0 +1,73 @@
+"""When two records are the same paper, and what the one document made from them holds."""
+
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from app.corpus.documents import Document
+
+# A text under this share of another's length is a lesser form of it (a snippet, an abstract), not a correction.
+_LESSER_SHARE = 2 / 3
+
+
+def is_named_by_pmid(document: Document) -> bool:
+    return document.id == str(document.metadata.get("pmid"))
+
+
+def is_paper(document: Document) -> bool:
+    """A document with an id of its owner's choosing is not: several may be passages of one paper."""
+    return is_named_by_pmid(document) or document.id.lower() == _doi(document)
+
+
+def linking_doi(document: Document) -> str | None:
+    return _doi(document) if is_paper(document) else None
+
+
+def merge(stored: Document, new: Document) -> Document:
+    """The later record corrects the earlier one, unless it is poorer: then it only fills gaps."""
+    body = stored if _has_poorer_text(new, stored) else new
+    lead, other = (new, stored) if _has_better_citation(new, stored, body is new) else (stored, new)
+    metadata = {**other.metadata, **lead.metadata}
+    if stored.metadata.get("retracted") or new.metadata.get("retracted"):
+        metadata["retracted"] = stored.metadata.get("retracted") or True
+    types = [document.metadata.get("publication_types") for document in (lead, other)]
+    # Publishers and PubMed each have their own vocabulary, and a filter may use either.
+    if isinstance(types[0], list) and isinstance(types[1], list):
+        metadata["publication_types"] = types[0] + [name for name in types[1] if name not in types[0]]
+    return replace(
+        body,
+        id=new.id if is_named_by_pmid(new) else stored.id,
+        title=_real_title(lead) or _real_title(other) or lead.title,
+        metadata=metadata,
+    )
+
+
+def _doi(document: Document) -> str | None:
+    doi = document.metadata.get("doi")
+    return doi.lower() if isinstance(doi, str) and doi else None
+
+
+def _has_poorer_text(new: Document, stored: Document) -> bool:
+    if new.text == stored.text:
+        return len(new.parts) < len(stored.parts) or (not new.text and len(new.metadata) < len(stored.metadata))
+    if len(new.text) < len(stored.text) * _LESSER_SHARE or _is_cut_short(new.text, stored.text):
+        return True
+    about_as_long = len(stored.text) >= len(new.text) * _LESSER_SHARE and not _is_cut_short(stored.text, new.text)
+    return about_as_long and _authority(new) < _authority(stored)
+
+
+def _is_cut_short(text: str, whole: str) -> bool:
+    return len(text.rstrip(".… ")) < len(whole.rstrip(".… ")) and whole.startswith(text.rstrip(".… "))
+
+
+def _has_better_citation(new: Document, stored: Document, has_better_text: bool) -> bool:
+    return has_better_text if _authority(new) == _authority(stored) else _authority(new) > _authority(stored)
+
+
+def _authority(document: Document) -> int:
+    """PubMed's record, then a reference manager's, then what was read off a file's first page."""
+    return 2 if is_named_by_pmid(document) else 0 if "file" in document.metadata else 1
+
+
+def _real_title(document: Document) -> str | None:
+    only_a_file_name = document.title == PurePosixPath(str(document.metadata.get("file", ""))).stem
+    return None if only_a_file_name else document.title

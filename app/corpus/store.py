@@ -1,0 +1,107 @@
+"""Reading collections and documents from SQL."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import Connection, Row, bindparam, insert, select
+
+from app.corpus.documents import Document, Part
+from app.corpus.tables import collections, documents, removals
+from app.errors import InvalidInput, NotFound
+
+_NAME = re.compile(r"[^\W_][\w.-]{0,63}")
+# Well under every engine's limit on the parameters of one statement.
+_VALUES_PER_STATEMENT = 5000
+_COLLECTION_BY_NAME = select(collections).where(collections.c.name == bindparam("name"))
+
+
+@dataclass(frozen=True, slots=True)
+class Collection:
+    key: int
+    name: str
+    index_name: str
+    revision: int
+    documents: int
+
+
+def check_name(name: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise InvalidInput(
+            "invalid_collection_name",
+            f"{name[:80]!r} cannot name a collection. Use up to 64 letters, digits, dots, hyphens and underscores, "
+            "starting with a letter or digit.",
+        )
+
+
+def all_collections(connection: Connection) -> list[Collection]:
+    return [Collection(*row) for row in connection.execute(select(collections).order_by(collections.c.name))]
+
+
+def find_collection(connection: Connection, name: str) -> Collection | None:
+    check_name(name)
+    row = connection.execute(_COLLECTION_BY_NAME, {"name": name}).first()
+    return Collection(*row) if row else None
+
+
+def get_collection(connection: Connection, name: str) -> Collection:
+    if collection := find_collection(connection, name):
+        return collection
+    raise missing_collection(f"There is no collection {name!r}.", all_collections(connection))
+
+
+def missing_collection(cause: str, existing: list[Collection]) -> NotFound:
+    names = ", ".join(collection.name for collection in existing)
+    remedy = f"Name one of: {names}." if names else "None exists yet: add documents with `medspan ingest FILE`."
+    return NotFound("collection_not_found", f"{cause} {remedy}")
+
+
+def ensure_collection(connection: Connection, name: str) -> Collection:
+    if not find_collection(connection, name):
+        connection.execute(insert(collections).values(name=name, index_name=uuid4().hex, revision=0, documents=0))
+    return get_collection(connection, name)
+
+
+def chunks(values: Iterable[Any]) -> Iterator[list[Any]]:
+    remaining = iter(values)
+    while chunk := list(islice(remaining, _VALUES_PER_STATEMENT)):
+        yield chunk
+
+
+def rows_where(connection: Connection, collection: Collection, column: str, values: Iterable[Any]) -> list[Row[Any]]:
+    query = select(documents).where(documents.c[column].in_(bindparam("values")))
+    if column != "key":  # Keys are unique across collections, and naming one would steer SQLite off the primary key.
+        query = query.where(documents.c.collection_key == collection.key)
+    return [row for chunk in chunks(values) for row in connection.execute(query, {"values": chunk})]
+
+
+def get_row(connection: Connection, collection: Collection, id_or_doi: str) -> Row[Any]:
+    rows = rows_where(connection, collection, "id", [id_or_doi])
+    if rows := rows or rows_where(connection, collection, "doi", [id_or_doi.lower()]):
+        return rows[0]
+    raise NotFound("document_not_found", f"The collection {collection.name!r} has no document {id_or_doi[:200]!r}.")
+
+
+def page(
+    connection: Connection, collection: Collection, limit: int, offset: int = 0, after: str = ""
+) -> list[Document]:
+    query = select(documents).where(documents.c.collection_key == collection.key, documents.c.id > after)
+    return [to_document(row) for row in connection.execute(query.order_by(documents.c.id).limit(limit).offset(offset))]
+
+
+def written_since(connection: Connection, collection: Collection, revision: int) -> Iterator[tuple[int, Document]]:
+    query = select(documents).where(documents.c.collection_key == collection.key, documents.c.revision > revision)
+    for row in connection.execute(query.execution_options(yield_per=200)):
+        yield row.key, to_document(row)
+
+
+def removed_since(connection: Connection, collection: Collection, revision: int) -> list[int]:
+    since = (removals.c.collection_key == collection.key) & (removals.c.revision > revision)
+    return list(connection.scalars(select(removals.c.document_key).where(since)))
+
+
+def to_document(row: Row[Any]) -> Document:
+    return Document(row.id, row.text, row.title, row.metadata, tuple(Part(*part) for part in row.parts))

@@ -1,0 +1,94 @@
+"""The SQL schema. A change here needs a migration in alembic/versions and a new `SCHEMA_REVISION`."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Column,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+)
+
+SCHEMA_REVISION = "0001"
+
+schema = MetaData()
+# SQLite numbers rows by itself only in a column declared INTEGER.
+_Key = BigInteger().with_variant(Integer, "sqlite")
+
+
+def _collection_key(primary_key: bool = False) -> Column[int]:
+    owner = ForeignKey("collections.key", ondelete="CASCADE")
+    return Column("collection_key", Integer, owner, nullable=False, primary_key=primary_key)
+
+
+collections = Table(
+    "collections",
+    schema,
+    Column("key", Integer, primary_key=True),
+    Column("name", String, nullable=False, unique=True),
+    # Random, so that a name never becomes a path and a re-created collection never meets an old index.
+    Column("index_name", String, nullable=False),
+    # Counts the writes. An index is current when it has reached this number.
+    Column("revision", BigInteger, nullable=False),
+    Column("documents", BigInteger, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+documents = Table(
+    "documents",
+    schema,
+    Column("key", _Key, primary_key=True),
+    _collection_key(),
+    Column("id", String, nullable=False),
+    Column("doi", String),
+    Column("revision", BigInteger, nullable=False),
+    # Of every imported record merged into this document, so that importing one again changes nothing.
+    Column("fingerprints", LargeBinary, nullable=False),
+    Column("title", Text),
+    Column("metadata", JSON, nullable=False),
+    Column("parts", JSON, nullable=False),
+    Column("text", Text, nullable=False),
+    Index("documents_by_id", "collection_key", "id", unique=True),
+    Index("documents_by_doi", "collection_key", "doi"),
+    Index("documents_by_revision", "collection_key", "revision"),
+    sqlite_autoincrement=True,
+)
+
+# What an index that is behind has yet to remove.
+removals = Table(
+    "removals",
+    schema,
+    _collection_key(primary_key=True),
+    Column("revision", BigInteger, primary_key=True),
+    Column("document_key", BigInteger, primary_key=True),
+)
+
+# PMIDs that PubMed has withdrawn, so that an older file cannot bring them back.
+deleted_citations = Table(
+    "deleted_citations",
+    schema,
+    _collection_key(primary_key=True),
+    Column("id", String, primary_key=True),
+)
+
+jobs = Table(
+    "jobs",
+    schema,
+    Column("id", String, primary_key=True),
+    Column("kind", String, nullable=False),
+    Column("collection", String, nullable=False),
+    Column("status", String, nullable=False),
+    Column("options", JSON, nullable=False),
+    Column("progress", Float, nullable=False),
+    Column("report", JSON, nullable=False),
+    Column("error", JSON),
+    Column("created_at", Float, nullable=False),
+    Column("updated_at", Float, nullable=False),
+    Index("jobs_by_status", "status", "created_at"),
+)
