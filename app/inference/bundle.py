@@ -13,7 +13,7 @@ FORMAT_VERSION = 1
 MANIFEST_FILE = "manifest.json"
 GRAPH_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
-ADAPTER_FILE = "adapter.safetensors"
+WEIGHTS_FILE = "weights.safetensors"
 
 
 class HubWeights(BaseModel, frozen=True):

@@ -3,6 +3,7 @@
 import typer
 
 from app.cli.console import run_command
+from training.cli.export import export
 
 cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -10,6 +11,9 @@ cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 @cli.callback()
 def _about() -> None:
     """Train medspan's models and export them as bundles."""
+
+
+cli.command()(export)
 
 
 def main() -> None:

@@ -1,0 +1,62 @@
+"""Loading a transformers checkpoint by hub name or folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import transformers
+from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
+from huggingface_hub.repocard import metadata_load
+
+from app.errors import InvalidInput
+from app.inference.bundle import HubWeights, file_checksum
+from app.inference.weights import HUB_WEIGHTS_FILE
+from training.export.families import Architecture, architecture_of
+
+_MAX_TOKENS = 384
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """`base` is None where serving could not fetch the weights: a folder, or a hub model without safetensors."""
+
+    model: Any
+    tokenizer_json: str
+    architecture: Architecture
+    base: HubWeights | None
+    licence: str
+
+    @property
+    def max_tokens(self) -> int:
+        return min(_MAX_TOKENS, self.architecture.max_tokens)
+
+
+def load_checkpoint(source: str, model_class: Any, *, untrained_head: bool = False) -> Checkpoint:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        architecture = architecture_of(transformers.AutoConfig.from_pretrained(source))
+        model, loading = model_class.from_pretrained(source, dtype="float32", output_loading_info=True)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(source).backend_tokenizer
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise InvalidInput("model_not_loaded", f"{source} did not load as a hub name or a folder: {cause}") from error
+    if loading["missing_keys"] and not untrained_head:
+        missing = ", ".join(sorted(loading["missing_keys"])[:2])
+        raise InvalidInput("model_not_trained", f"{source} has no {missing}. Train it for this stage first.")
+    if tokenizer.get_vocab_size(with_added_tokens=False) <= len(tokenizer.get_added_tokens_decoder()):
+        raise InvalidInput("model_not_loaded", f"{source} has no vocabulary. Save its tokenizer beside it.")
+    weights, card = _hub_file(source, HUB_WEIGHTS_FILE), _hub_file(source, "README.md")
+    base = weights and HubWeights(model=source, revision=weights.parent.name, sha256=file_checksum(weights))
+    licence = ((card and metadata_load(card)) or {}).get("license", "not stated")
+    return Checkpoint(model.eval(), tokenizer.to_str(), architecture, base, str(licence))
+
+
+def _hub_file(source: str, name: str) -> Path | None:
+    if Path(source).is_dir():
+        return None
+    try:
+        return Path(hf_hub_download(source, name))
+    except (EntryNotFoundError, HfHubHTTPError):
+        return None
