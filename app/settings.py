@@ -1,11 +1,13 @@
 """The `MEDSPAN_*` environment variables."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from app.errors import InvalidInput
 
 
 class Settings(BaseSettings):
@@ -17,6 +19,18 @@ class Settings(BaseSettings):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     precision: Literal["auto", "fp32"] = "auto"
     reader: str | None = None
+
+    def __init__(self, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InvalidInput("invalid_setting", f"MEDSPAN_{str(first['loc'][0]).upper()}: {first['msg']}.") from None
+
+    @field_validator("device", "precision", mode="before")
+    @classmethod
+    def _any_case(cls, value: str) -> str:
+        return value.strip().lower()
 
     @field_validator("data_dir", "cache_dir")
     @classmethod

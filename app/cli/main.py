@@ -1,8 +1,13 @@
 """The `medspan` command. Commands import their heavy dependencies when they run, which keeps `--help` quick."""
 
+import os
+
 import typer
 
+from app.cli.ask import ask
 from app.cli.console import run_command
+from app.cli.models import models
+from app.cli.serve import serve
 
 cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -12,5 +17,12 @@ def _about() -> None:
     """Answer biomedical questions from your own literature, with exact quotes as evidence."""
 
 
+cli.command()(serve)
+cli.command()(ask)
+cli.add_typer(models, name="models")
+
+
 def main() -> None:
+    # NumPy would start a thread for each of the host's cores, even in a container that may use two.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     run_command(cli)

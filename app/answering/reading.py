@@ -1,0 +1,47 @@
+"""The reader stage: excerpts in, candidate spans out.
+
+A reader's graph takes `input_ids`, `token_type_ids` and `attention_mask`, and gives `start_logits` and `end_logits`.
+The first token stands for "no answer".
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, islice
+
+from app.answering.records import Candidate, Excerpt
+from app.answering.spans import ScoredSpan, best_spans
+from app.inference.pairs import PairEncoder
+from app.inference.runners import Outputs, Row
+
+
+class Reader:
+    def __init__(self, encoder: PairEncoder, run: Callable[[Sequence[Row]], list[Outputs]]) -> None:
+        self._encoder = encoder
+        self._run = run
+
+    def read(self, question: str, excerpts: Sequence[Excerpt]) -> list[Candidate]:
+        """Best margin first."""
+        distinct = {excerpt.text: excerpt for excerpt in excerpts}
+        windows = self._encoder.windows(question, list(distinct))
+        outputs = iter(self._run([window.row for of_text in windows for window in of_text]))
+        logits = {text: (own, list(islice(outputs, len(own)))) for text, own in zip(distinct, windows, strict=True)}
+        candidates = {}
+        for excerpt in excerpts:
+            starts = list(accumulate((span.end - span.start + 1 for span in excerpt.spans[:-1]), initial=0))
+            spans = best_spans(excerpt.text, starts, *logits[excerpt.text])
+            for candidate in _candidates(excerpt, starts, spans):
+                # A lead-in can belong to two excerpts.
+                key = (candidate.span.place, candidate.span.start, candidate.span.end)
+                if key not in candidates or candidates[key].margin < candidate.margin:
+                    candidates[key] = candidate
+        return sorted(candidates.values(), key=lambda candidate: -candidate.margin)
+
+
+def _candidates(excerpt: Excerpt, starts: list[int], spans: list[ScoredSpan]) -> Iterator[Candidate]:
+    for span in spans:
+        index = bisect_right(starts, span.start) - 1
+        sentence = excerpt.spans[index]
+        shift = sentence.start - starts[index]
+        yield Candidate(
+            sentence.between(span.start + shift, span.end + shift), sentence, span.margin, excerpt.relevance
+        )

@@ -1,0 +1,49 @@
+"""Answering, whole or stage by stage. The handlers are synchronous, so they run on threads and not the event loop."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from app.answering.responses import AnswerResponse, Quote
+from app.api.answer_requests import AnswerRequest, BatchRequest, PassagesRequest, documents_of
+from app.api.dependencies import ServiceDep
+
+router = APIRouter(tags=["answering"])
+
+
+class BatchResponse(BaseModel):
+    results: list[AnswerResponse]
+
+
+class SelectResponse(BaseModel):
+    sentences: list[Quote]
+
+
+class ExtractResponse(BaseModel):
+    candidates: list[Quote]
+
+
+@router.post("/answer")
+def answer(request: AnswerRequest, service: ServiceDep) -> AnswerResponse:
+    """Answer a question from the `passages` given, or from a `collection`."""
+    return AnswerResponse.of(service.answer(request.query()))
+
+
+@router.post("/answer/batch")
+def answer_batch(request: BatchRequest, service: ServiceDep) -> BatchResponse:
+    """Answer several questions. The results are in order, and the same as from `/answer`."""
+    results = service.answer_all([question.query() for question in request.questions])
+    return BatchResponse(results=[AnswerResponse.of(result) for result in results])
+
+
+@router.post("/select")
+def select(request: PassagesRequest, service: ServiceDep) -> SelectResponse:
+    """The sentences most likely to hold the answer."""
+    sentences = service.answerer.select(request.question, documents_of(request.passages))
+    return SelectResponse(sentences=[Quote.of(each.span, each.score) for each in sentences[: request.top_k]])
+
+
+@router.post("/extract")
+def extract(request: PassagesRequest, service: ServiceDep) -> ExtractResponse:
+    """The reader's spans from every word of the passages, unmerged. Scores compare across passages."""
+    candidates = service.answerer.extract(request.question, documents_of(request.passages), request.top_k)
+    return ExtractResponse(candidates=[Quote.of(each.span, each.score) for each in candidates])

@@ -1,0 +1,35 @@
+"""The FastAPI application."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.responses import RedirectResponse
+from fastapi_offline import FastAPIOffline
+
+from app.api import answers, status
+from app.api.body_limit import BodyLimit
+from app.api.problems import PROBLEM_RESPONSES, handle_problems
+from app.service import Service
+
+
+def create_app(service: Service) -> FastAPI:
+    app = FastAPIOffline(
+        title="medspan",
+        version=version("medspan"),
+        summary="Biomedical question answering with exact quotes as evidence. A research tool, not medical advice.",
+        responses=PROBLEM_RESPONSES,
+        redoc_url=None,
+        # Swagger UI would otherwise send this server's address to its makers' validator.
+        swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
+    )
+    app.state.service = service
+    app.add_middleware(BodyLimit)
+    handle_problems(app)
+    app.include_router(answers.router)
+    app.include_router(status.router)
+
+    @app.get("/", include_in_schema=False)
+    async def home() -> RedirectResponse:
+        return RedirectResponse("docs")
+
+    return app

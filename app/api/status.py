@@ -1,0 +1,44 @@
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from app.api.dependencies import ServiceDep
+
+router = APIRouter(tags=["status"])
+
+
+class Status(BaseModel):
+    status: str
+
+
+class StageModel(BaseModel):
+    bundle: str
+    base_model: str | None
+    provider: str | None
+    precision: str | None
+
+
+@router.get("/health")
+async def health() -> Status:
+    """200 while the process is alive."""
+    return Status(status="ok")
+
+
+@router.get("/ready")
+async def ready(service: ServiceDep) -> Status:
+    """200 once questions can be answered; until then a 503 that says why."""
+    service.check_ready()
+    return Status(status="ready")
+
+
+@router.get("/models")
+def models(service: ServiceDep) -> dict[str, StageModel]:
+    """Each stage's bundle, and the ONNX Runtime provider that really runs it."""
+    return {
+        stage: StageModel(
+            bundle=model.bundle.name,
+            base_model=model.bundle.manifest.base.model if model.bundle.manifest.base else None,
+            provider=model.provider,
+            precision=model.precision,
+        )
+        for stage, model in service.answerer.models.items()
+    }

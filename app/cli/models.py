@@ -1,0 +1,65 @@
+from typing import Annotated
+
+import typer
+
+from app.cli.console import stdout
+
+models = typer.Typer(help="List, download and choose model bundles.")
+
+
+@models.callback(invoke_without_command=True)
+def _list_by_default(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        list_bundles()
+
+
+@models.command("list")
+def list_bundles() -> None:
+    """Show the shipped bundles and the ones in use."""
+    from rich.table import Table
+
+    from app.inference.catalogue import DEFAULT_BUNDLES, active_bundle, shipped_bundles
+    from app.settings import Settings
+
+    settings = Settings()
+    active = [active_bundle(stage, settings) for stage in DEFAULT_BUNDLES]
+    table = Table("stage", "bundle", "in use", "base model", box=None)
+    shipped = shipped_bundles()
+    for bundle in sorted([*shipped, *(each for each in active if each not in shipped)], key=lambda b: b.manifest.stage):
+        name = bundle.name if bundle in shipped else str(bundle.folder)
+        base = bundle.manifest.base
+        table.add_row(bundle.manifest.stage, name, "yes" if bundle in active else "", base.model if base else "")
+    stdout.print(table)
+
+
+@models.command()
+def pull(names: Annotated[list[str] | None, typer.Argument(help="If left out: the bundles in use.")] = None) -> None:
+    """Download and build models now, so that no network is needed later."""
+    from app.inference.bundle import TOKENIZER_FILE
+    from app.inference.cache import ensure_built
+    from app.inference.catalogue import DEFAULT_BUNDLES, active_bundle, find_bundle
+    from app.inference.devices import choose_device
+    from app.settings import Settings
+
+    settings = Settings()
+    precision = choose_device(settings.device, settings.precision).precision
+    named = [find_bundle(name) for name in names or []]
+    for bundle in named or [active_bundle(stage, settings) for stage in DEFAULT_BUNDLES]:
+        if TOKENIZER_FILE in bundle.manifest.checksums:
+            ensure_built(bundle, precision, settings.cache_dir)
+        stdout.print(f"{bundle.name} is ready.")
+
+
+@models.command()
+def use(name: Annotated[str, typer.Argument(help="A shipped bundle's name, or a bundle's folder.")]) -> None:
+    """Make a bundle the one that serves its stage, from the next start."""
+    from app.inference.catalogue import find_bundle, save_choice
+    from app.settings import Settings
+
+    settings = Settings()
+    bundle = find_bundle(name)
+    stage = bundle.manifest.stage
+    save_choice(bundle, settings)
+    stdout.print(f"The {stage} is now {bundle.name}. Restart any running server.")
+    if getattr(settings, stage):
+        stdout.print(f"MEDSPAN_{stage.upper()} is set, and wins over this choice until it is unset.")

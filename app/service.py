@@ -1,0 +1,89 @@
+"""Everything behind the API and the commands: the collections and the answering pipeline, joined."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cached_property
+from typing import Self
+
+from app.answering.pipeline import Answerer
+from app.answering.records import Query, Result
+from app.corpus.documents import Document
+from app.corpus.library import Library
+from app.errors import InvalidInput, MedspanError, Unavailable
+from app.inference.cores import usable_cores
+from app.settings import Settings
+
+DOCUMENTS_RETRIEVED = 10
+
+log = logging.getLogger(__name__)
+
+
+class Service:
+    """The library and the models each open on first use, so a command pays only for what it needs."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._answerer: Answerer | None = None
+        self._loading = threading.Lock()
+        self._why_not_ready = "The models are loading. The first start also downloads and builds them."
+
+    @cached_property
+    def library(self) -> Library:
+        return Library(self.settings)
+
+    @property
+    def answerer(self) -> Answerer:
+        """Waits for a load in progress, and tries again after one that failed."""
+        with self._loading:
+            if self._answerer is None:
+                self._answerer = Answerer(self.settings)
+            return self._answerer
+
+    def load_in_background(self) -> None:
+        def load() -> None:
+            try:
+                _ = self.answerer
+            except (MedspanError, OSError) as error:
+                self._why_not_ready = str(error)
+                log.error("The models did not load: %s", error)
+
+        threading.Thread(target=load, name="load-models", daemon=True).start()
+
+    def check_ready(self) -> None:
+        if self._answerer is None:
+            raise Unavailable("not_ready", self._why_not_ready)
+
+    def answer(self, query: Query) -> Result:
+        started = time.perf_counter()
+        documents = self._documents_for(query)
+        retrieve_ms = (time.perf_counter() - started) * 1000
+        result = self.answerer.answer(query.question, documents, query.top_k, query.min_score)
+        return replace(result, timings_ms={"retrieve": retrieve_ms, **result.timings_ms})
+
+    def answer_all(self, queries: Sequence[Query]) -> Iterator[Result]:
+        """In order. A few are in flight at once, so that the cores never wait for Python."""
+        with ThreadPoolExecutor(usable_cores() + 1) as pool:
+            yield from pool.map(self.answer, queries)
+
+    def _documents_for(self, query: Query) -> list[Document]:
+        if query.passages is None:
+            collection = self.library.resolve(query.collection)
+            hits = self.library.search(collection, query.question, DOCUMENTS_RETRIEVED, query.filters)
+            return [hit.document for hit in hits]
+        if query.collection is not None:
+            raise InvalidInput("two_sources", "Give either passages or a collection, not both.")
+        return [passage for passage in query.passages if query.filters is None or query.filters.matches(passage)]
+
+    def close(self) -> None:
+        if "library" in vars(self):
+            self.library.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

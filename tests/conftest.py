@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+import pytest
+from fastapi.testclient import TestClient
+from hypothesis import settings as hypothesis_settings
+
+from app.api.application import create_app
+from app.demo import load_demo
+from app.service import Service
+from app.settings import Settings
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_environment(tmp_path_factory):
+    """No test sees the user's settings or data. Built models are kept between runs, under .pytest_cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("MEDSPAN_")]:
+            patch.delenv(name)
+        patch.setenv("MEDSPAN_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+        patch.setenv("MEDSPAN_CACHE_DIR", str(Path(__file__).parent.parent / ".pytest_cache" / "medspan"))
+        patch.setenv("MEDSPAN_DEVICE", "cpu")
+        yield
+
+
+@pytest.fixture(scope="session")
+def demo_service(tmp_path_factory, isolated_environment):
+    """The default models, with the sample as the only collection. Tests leave it unchanged."""
+    with Service(Settings(data_dir=tmp_path_factory.mktemp("demo"))) as service:
+        load_demo(service.library)
+        yield service
+
+
+@pytest.fixture(scope="session")
+def demo_client(demo_service):
+    with TestClient(create_app(demo_service)) as client:
+        yield client
