@@ -1,0 +1,104 @@
+"""The one training loop: seeded, resumable, on a CPU or a GPU."""
+
+import hashlib
+import pickle
+import random
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from rich.progress import track
+
+from app.cli.console import stderr
+
+Example = TypeVar("Example")
+Batch = TypeVar("Batch")
+
+_WARM_UP_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Run:
+    """`checkpoint` is where progress is saved and resumed from. Past `seconds` of training, the run ends early."""
+
+    learning_rate: float
+    seed: int = 0
+    checkpoint: Path | None = None
+    seconds: float = float("inf")
+    label: str = "Training"
+    seconds_between_saves: float = 60.0
+
+
+def training_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def checkpoint_file(folder: Path, *recipe: object) -> Path:
+    """Named after everything that shapes the run, so that a changed run never resumes an old one."""
+    digest = hashlib.sha256()
+    pickler = pickle.Pickler(_DigestWriter(digest), protocol=5)
+    pickler.fast = True  # without its memo, equal values give equal bytes
+    pickler.dump(recipe)
+    return folder / f"{digest.hexdigest()[:16]}.pt"
+
+
+class _DigestWriter:
+    def __init__(self, digest: Any) -> None:
+        self.write = digest.update
+
+
+def shuffled_batches(examples: Sequence[Example], size: int, epochs: int, seed: int) -> list[list[Example]]:
+    generator = random.Random(seed)
+    orders = (generator.sample(examples, len(examples)) for _ in range(epochs))
+    return [order[at : at + size] for order in orders for at in range(0, len(order), size)]
+
+
+def train(model: torch.nn.Module, batches: Sequence[Batch], loss: Callable[[Batch], torch.Tensor], run: Run) -> None:
+    """One step a batch, on the parameters that require gradients. A finished run only loads its result."""
+    device = training_device()
+    model.to(device).train()
+    trained = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
+    optimiser = torch.optim.AdamW(trained.values(), run.learning_rate, weight_decay=0.01, fused=True)
+    first, spent = _resume(run.checkpoint, model, optimiser)
+    started, last_save = time.monotonic() - spent, time.monotonic()
+    for step in track(range(first, len(batches)), run.label, console=stderr, transient=True):
+        elapsed = time.monotonic() - started
+        progress = max((step + 0.5) / len(batches), elapsed / run.seconds)
+        if progress >= 1:
+            break
+        if time.monotonic() - last_save >= run.seconds_between_saves:
+            _save(run.checkpoint, weights=trained, optimiser=optimiser.state_dict(), step=step, seconds=elapsed)
+            last_save = time.monotonic()
+        # Seeding each step makes a resumed run identical to an unbroken one.
+        torch.manual_seed(run.seed * 1_000_003 + step)
+        rate = run.learning_rate * min(progress / _WARM_UP_SHARE, (1 - progress) / (1 - _WARM_UP_SHARE))
+        optimiser.param_groups[0]["lr"] = rate
+        with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
+            value = loss(batches[step])
+        value.backward()
+        torch.nn.utils.clip_grad_norm_(trained.values(), 1.0)
+        optimiser.step()
+        optimiser.zero_grad()
+    _save(run.checkpoint, weights=trained, step=len(batches), seconds=time.monotonic() - started)
+    model.eval()
+
+
+def _resume(checkpoint: Path | None, model: torch.nn.Module, optimiser: torch.optim.Optimizer) -> tuple[int, float]:
+    if checkpoint is None or not checkpoint.exists():
+        return 0, 0.0
+    state = torch.load(checkpoint, map_location="cpu", weights_only=True)
+    model.load_state_dict(state["weights"], strict=False)
+    if "optimiser" in state:
+        optimiser.load_state_dict(state["optimiser"])
+    return state["step"], state["seconds"]
+
+
+def _save(checkpoint: Path | None, **state: Any) -> None:
+    if checkpoint is not None:
+        checkpoint.parent.mkdir(parents=True, exist_ok=True)
+        partial = checkpoint.with_suffix(".partial")
+        torch.save(state, partial)
+        partial.replace(checkpoint)
