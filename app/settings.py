@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from app.errors import InvalidInput
@@ -16,6 +16,7 @@ class Settings(BaseSettings):
     data_dir: Path = Field(default_factory=lambda: user_data_path("medspan"))
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("medspan"))
     database_url: str | None = None
+    max_upload_mb: int = Field(10_240, ge=1)
     device: Literal["auto", "cpu", "cuda"] = "auto"
     precision: Literal["auto", "fp32"] = "auto"
     reader: str | None = None
@@ -31,6 +32,9 @@ class Settings(BaseSettings):
     @classmethod
     def _any_case(cls, value: str) -> str:
         return value.strip().lower()
+    ncbi_api_key: SecretStr | None = None
+    ncbi_email: str | None = None
+    ncbi_url: str = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
 
     @field_validator("data_dir", "cache_dir")
     @classmethod

@@ -7,7 +7,7 @@ from typing import Any
 
 from app.corpus.documents import Document
 from app.corpus.formats.outline import Outline
-from app.corpus.formats.records import Skipped, Unreadable, make_document
+from app.corpus.formats.records import Skipped, Unreadable, make_document, noted_ids
 from app.errors import InvalidInput
 
 # In order of preference, compared without case, spaces or punctuation.
@@ -20,8 +20,8 @@ USUAL_NAMES = {
     "doi": "doi di doilink",
     "pmcid": "pmcid pmc",
     "authors": "authors author authornames au",
-    "year": "year publicationyear pubyear publishedyear py publicationdate pubdate publishtime date",
-    "journal": "journal journalbook journaltitle journalname publicationtitle sourcetitle secondarytitle so",
+    "year": "year publicationyear pubyear publishedyear py publicationdate pubdate publishtime issued date",
+    "journal": "journal journalbook journaltitle journalname publicationtitle sourcetitle containertitle so",
     "publication_types": "publicationtypes documenttype publicationtype itemtype",
     "retracted": "retracted isretracted",
 }
@@ -87,8 +87,12 @@ def document_from_fields(place: str, record: Mapping[str, Any], matched: Mapping
             metadata["id"], own_id = own_id, None
         elif "pmid" in found or "doi" in found:
             metadata["id"] = own_id
+    if "year" in found and not re.fullmatch(r"[0-9]{4}(\.0)?", str(found["year"])):
+        metadata.setdefault("date", found["year"])
+    for note in ("Extra", "extra", "note"):
+        found = noted_ids(str(record.get(note) or "")) | found
     for field in found.keys() & {"authors", "publication_types"}:
-        found[field] = _names(found[field])
+        found[field] = split_names(found[field])
     if "retracted" in found:
         found["retracted"] = str(found["retracted"]).strip().lower() in ("true", "yes", "y", "1", "1.0", "retracted")
     if "journal" in found:
@@ -111,7 +115,7 @@ def _prose(value: Any) -> str:
     return "" if value is None else str(value).strip()
 
 
-def _names(value: Any) -> list[str]:
+def split_names(value: Any) -> list[str]:
     if not isinstance(value, str):
         return [name for name in map(_name, value if isinstance(value, list) else [value]) if name]
     names = [name.strip() for name in re.split(r"[;|\n]", value) if name.strip()]

@@ -24,6 +24,10 @@ class Outline:
         self._pieces.append(text)
         self._length += len(text)
 
+    def add_row(self, cells: list[str]) -> None:
+        if any(cells):
+            self.add(" | ".join(cells).strip())
+
     def heading(self, level: int, text: str) -> None:
         """Opens a section, named with the headings above it: `Methods > Mice`."""
         if text:

@@ -103,6 +103,11 @@ def parse_doi(written: str) -> str | None:
     return found[0].rstrip(".,;").lower() if found else None
 
 
+def noted_ids(note: str) -> dict[str, str]:
+    """Zotero keeps these in a note, a line each: `PMID: 123`. One inside a sentence may be another paper's."""
+    return {key.lower(): value for key, value in re.findall(r"^(PMID|PMCID|DOI): *(\S+) *$", note, re.M)}
+
+
 def parse_year(written: str) -> int | None:
     found = _YEAR.search(written)
     return int(found[0]) if found else None

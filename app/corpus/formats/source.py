@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -13,6 +14,7 @@ MB = 1 << 20
 MAX_RECORD_BYTES = 32 * MB
 MAX_WHOLE_FILE_BYTES = 256 * MB
 _BUFFER_BYTES = 1 << 16
+_DECLARED_ENCODING = re.compile(rb"""\s*<(?:\?xml[^>]*encoding|.*?meta[^>]*charset)\s*=\s*["']?([\w-]+)""", re.I | re.S)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,9 +32,13 @@ class Source:
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
 
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.name).stem
+
     def head(self) -> str:
         """The first characters, which stay unread."""
-        return self.stream.peek().decode(self._encoding(), "replace")
+        return re.sub(r"\r\n?", "\n", self.stream.peek().decode(self._encoding(), "replace"))
 
     def content(self, limit: int = MAX_WHOLE_FILE_BYTES) -> bytes:
         content = bytearray()
@@ -54,12 +60,25 @@ class Source:
             # Files joined with `cat` have a byte-order mark at each seam.
             yield line.lstrip("\ufeff")
 
+    def chunks(self) -> Iterator[str]:
+        text = self._decoded(self.stream, self._encoding(), newline="")
+        while chunk := text.read(4 * _BUFFER_BYTES):
+            yield chunk
+
     def _encoding(self) -> str:
-        return json.detect_encoding(self.stream.peek()[:4])
+        """What an XML or HTML file declares; otherwise Unicode, in the form that its first bytes show."""
+        start = self.stream.peek()[:2048]
+        if declared := _DECLARED_ENCODING.match(start):
+            try:
+                if b"<a>".decode(name := declared[1].decode(), "replace") == "<a>":
+                    return name
+            except (LookupError, ValueError):
+                raise Unreadable(f"it declares the unknown encoding {name!r}; save it as UTF-8") from None
+        return json.detect_encoding(start[:4])
 
     @staticmethod
-    def _decoded(stream: Any, encoding: str) -> io.TextIOWrapper:
-        return io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+    def _decoded(stream: Any, encoding: str, newline: str | None = None) -> io.TextIOWrapper:
+        return io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline=newline)
 
 
 def too_large(what: str, limit: int) -> Unreadable:

@@ -1,0 +1,112 @@
+"""A PDF's text, by page."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator
+from ctypes import c_double
+from typing import Any
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from app.corpus.formats.records import Record, Skipped, Unreadable, make_document, parse_doi
+from app.corpus.formats.reflow import reflow
+from app.corpus.formats.source import MAX_RECORD_BYTES, Source, too_large
+
+# PDFium is not thread-safe, even across documents.
+_pdfium_lock = threading.Lock()
+_CHARACTERS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+_CHARACTERS |= dict.fromkeys(set(range(32)) - {10}, " ")
+# PDFium joins a line that ends in a hyphen to the next, and leaves this mark whether or not the hyphen was real.
+_CHARACTERS |= {0xFFFE: "-\n", 2: "-\n"}
+_POWER_OF_TEN = re.compile(r"(?<![0-9])10\s{0,2}(?=[-−–]?[0-9])")
+_NOT_A_TITLE = re.compile(
+    r"untitled|microsoft word|doi:|.*\.(?:docx?|pdf|indd|dvi|tex|qxd|fm)$|.* [0-9]+\.\.[0-9]+$|\S*$", re.I
+)
+
+
+def read(source: Source) -> Iterator[Record]:
+    pages, scanned, information = _extract(source.content())
+    outline = reflow([[" ".join(line.split()) for line in page.split("\n") if line.strip()] for page in pages])
+    if not outline.text:
+        raise Unreadable("it has no text, as with a scanned PDF; run OCR on it first")
+    title = information["Title"].strip()
+    metadata: dict[str, Any] = {"file": source.name, "doi": _doi(information["Subject"], pages[0])}
+    title = source.stem if _NOT_A_TITLE.match(title) else title
+    if re.search(r"^\s*RETRACTED(?: ARTICLE)?\s*(?::|$)", pages[0], re.M):
+        metadata["retracted"] = True
+    yield make_document(source.place, title, outline.text, metadata, outline.parts)
+    if scanned:
+        place = f"{source.place}, page{'s' * (len(scanned) > 1)} {', '.join(map(str, scanned))}"
+        yield Skipped(place, "there is an image but no text; if it is a scan, run OCR on it first")
+
+
+def _extract(content: bytes) -> tuple[list[str], list[int], dict[str, str]]:
+    """Each page's text, the pages that are only images, and the document's properties."""
+    pages: list[str] = []
+    scanned: list[int] = []
+    size = 0
+    try:
+        with _pdfium_lock, pdfium.PdfDocument(content) as document:
+            for number, page in enumerate(document, 1):
+                pages.append(_page_text(page.get_textpage()))
+                if not pages[-1].strip() and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
+                    scanned.append(number)
+                page.close()
+                size += len(pages[-1])
+                if size > MAX_RECORD_BYTES:
+                    raise too_large("its text", MAX_RECORD_BYTES)
+            return pages, scanned, {key: _property(document, key) for key in ("Title", "Subject")}
+    except pdfium.PdfiumError as error:
+        if error.err_code == raw.FPDF_ERR_PASSWORD:
+            raise Unreadable("it needs a password; save a copy without one") from error
+        raise Unreadable("it is damaged or not a PDF; download it again") from error
+
+
+def _property(document: pdfium.PdfDocument, key: str) -> str:
+    try:
+        return document.get_metadata_value(key).translate(_CHARACTERS)
+    except UnicodeError:
+        return ""
+
+
+def _page_text(page: pdfium.PdfTextPage) -> str:
+    """A PDF shows an exponent only by where it sits, and 10⁶ must not become 106."""
+
+    def mark_exponent(ten: re.Match[str]) -> str:
+        offset = len(text[: ten.start()].encode("utf-16-le")) // 2 if wide else ten.start()
+        base, power = (raw.FPDFText_GetCharIndexFromTextIndex(page, offset + step) for step in (1, len(ten[0])))
+        if min(base, power) < 0:
+            return ten[0]
+        (x, y), (next_x, next_y) = _origin(page, base), _origin(page, power)
+        _, bottom, _, top = page.get_charbox(base)
+        height = top - bottom
+        return "10^" if 0.25 * height < next_y - y < height and 0 < next_x - x < 1.5 * height else ten[0]
+
+    text = page.get_text_range()
+    wide = max(text, default="") > "\uffff"  # PDFium counts in UTF-16 units.
+    return _POWER_OF_TEN.sub(mark_exponent, text).translate(_CHARACTERS)
+
+
+def _origin(page: pdfium.PdfTextPage, index: int) -> tuple[float, float]:
+    x, y = c_double(), c_double()
+    raw.FPDFText_GetCharOrigin(page, index, x, y)
+    return x.value, y.value
+
+
+def _doi(subject: str, first_page: str) -> str | None:
+    """A wrong DOI would merge two papers, so one in print counts only if it stands alone, outside any citation."""
+    if re.search(r"supplement(?:ary|al) \w+|supporting information", first_page[:300], re.I):
+        return None
+    if doi := parse_doi(subject):
+        return doi
+    front = re.split(r"(?im)^\s*(?:references|bibliography|literature cited)\s*$", first_page)[0]
+    lines = [line for line in front.split("\n") if parse_doi(line)]
+    printed = {parse_doi(line) for line in lines}
+    labelled = any(
+        re.search(r"(?:^|[|©] *|\b[0-9]+\.? +)(?:doi\b|https?://(?:dx\.)?doi)", line.strip(), re.I) for line in lines
+    )
+    doi = printed.pop() if len(printed) == 1 and labelled else None
+    # One that ends in punctuation was broken across lines.
+    return doi if doi and doi[-1].isalnum() and re.search(r"/.*[0-9]", doi) else None
