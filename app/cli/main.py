@@ -5,7 +5,10 @@ import os
 import typer
 
 from app.cli.ask import ask
+from app.cli.collections import collections, export, reindex
 from app.cli.console import run_command
+from app.cli.evaluate import evaluate
+from app.cli.ingest import ingest
 from app.cli.models import models
 from app.cli.serve import serve
 
@@ -18,7 +21,12 @@ def _about() -> None:
 
 
 cli.command()(serve)
+cli.command()(ingest)
 cli.command()(ask)
+cli.command()(evaluate)
+cli.command()(collections)
+cli.command()(export)
+cli.command()(reindex)
 cli.add_typer(models, name="models")
 
 
