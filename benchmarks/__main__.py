@@ -1,0 +1,72 @@
+"""`python -m benchmarks DATA_FOLDER [SUITE...]` measures medspan and rewrites the tables in docs/benchmarks.md."""
+
+import argparse
+import sys
+import tempfile
+import time
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+from app.errors import MedspanError
+from benchmarks import confidence, footprint, literature, precision, snippets, squad
+from benchmarks.provenance import provenance
+from benchmarks.suite import Run
+from benchmarks.tables import replace_marked
+
+DOCS = Path(__file__).parent.parent / "docs"
+SUITES: dict[str, Callable[[Run], str]] = {
+    "snippets": snippets.run,
+    "abstracts": literature.abstracts,
+    "excerpts": literature.excerpts,
+    "confidence": confidence.run,
+    "footprint": footprint.run,
+    "precision": precision.run,
+    "squad": squad.run,
+}
+
+
+def main() -> None:
+    options = _parse_arguments()
+    failed = []
+    for name in options.suites or SUITES:
+        try:
+            _run_suite(name, options)
+        except Exception as error:  # The remaining suites are worth their run.
+            known = isinstance(error, MedspanError)
+            print(f"Error: {error}" if known else traceback.format_exc(), file=sys.stderr)
+            failed.append(name)
+    if failed:
+        sys.exit(f"Failed: {', '.join(failed)}")
+
+
+def _parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder described in docs/benchmarks.md")
+    parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)}; all by default")
+    parser.add_argument("--split", choices=["dev", "test"], default="test", help="dev is a trial run: docs stay as is")
+    parser.add_argument("--limit", type=int, metavar="N", help="a trial run on N questions: docs stay as is")
+    options = parser.parse_intermixed_args()
+    if not options.data.is_dir():
+        parser.error(f"{options.data} is not a folder")
+    if unknown := [name for name in options.suites if name not in SUITES]:
+        parser.error(f"no suite is called {unknown[0]}; choose from {', '.join(SUITES)}")
+    if options.limit is not None and options.limit < 1:
+        parser.error("--limit must be at least 1")
+    return options
+
+
+def _run_suite(name: str, options: argparse.Namespace) -> None:
+    publishes = options.split == "test" and options.limit is None
+    started = time.perf_counter()
+    with tempfile.TemporaryDirectory(prefix="medspan-benchmark-") as folder:
+        scratch = Path(folder)
+        result = SUITES[name](Run(options.data, scratch, DOCS if publishes else scratch, options.split, options.limit))
+    result += f"\n\n{provenance(name)}"
+    print(f"\n## {name} ({time.perf_counter() - started:.0f} s)\n\n{result}\n", flush=True)
+    if publishes:
+        replace_marked(DOCS / "benchmarks.md", name, result)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,27 @@
+"""What int8 costs in accuracy, on train and dev together."""
+
+from app.evaluation.metrics import bootstrap, paired_bootstrap
+from app.evaluation.splits import read_split
+from benchmarks.server import serve
+from benchmarks.suite import Run, ask_in_turn, column
+from benchmarks.tables import table
+
+_METRICS = ("strict", "mrr")
+
+
+def run(run: Run) -> str:
+    factoids = read_split(run.data, "dev", "factoid") + read_split(run.data, "train", "factoid")
+    questions = [question for question in factoids if question.answers][: run.limit]
+    trials = {}
+    for name, precision in {"int8": "auto", "fp32": "fp32"}.items():
+        with serve(run.scratch, device="cpu", precision=precision) as server:
+            trials[name] = ask_in_turn(run, name, server.ranked, questions)
+
+    seconds = {name: sum(trial.seconds for trial in part) for name, part in trials.items()}
+    rows = [
+        [name, *(bootstrap(column(part, metric)) for metric in _METRICS), f"{seconds[name]:.0f} s"]
+        for name, part in trials.items()
+    ]
+    differences = [paired_bootstrap(column(trials["int8"], name), column(trials["fp32"], name)) for name in _METRICS]
+    rows.append(["difference", *differences, f"ratio {seconds['fp32'] / seconds['int8']:.1f}"])
+    return f"{len(questions):,} questions.\n\n" + table(["Precision", "Strict", "MRR", "Total time"], rows)

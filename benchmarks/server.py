@@ -1,0 +1,104 @@
+"""A real `medspan serve` process on loopback, and other `medspan` commands on the same scratch data."""
+
+import os
+import re
+import socket
+import subprocess
+import sysconfig
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from app.errors import Unavailable
+from app.evaluation.datasets import LabelledQuestion
+from app.evaluation.metrics import BIOASQ_RANKS
+
+# The user's other settings stay behind: a database URL would send the benchmark's documents to a real store.
+MODEL_SETTINGS = ("MEDSPAN_DEVICE", "MEDSPAN_PRECISION", "MEDSPAN_READER")
+_MEDSPAN = str(Path(sysconfig.get_path("scripts")) / "medspan")
+# A first start downloads and builds the models.
+_PATIENCE_SECONDS = 900
+
+
+@dataclass(frozen=True, slots=True)
+class Server:
+    client: httpx.Client
+    pid: int
+    start_seconds: float
+
+    def post(self, path: str, body: dict[str, Any]) -> Any:
+        response = self.client.post(path, json=body)
+        if response.is_error:
+            raise Unavailable("request_failed", f"POST {path} returned {response.status_code}: {response.text}")
+        return response.json()
+
+    def answers(
+        self, question: LabelledQuestion, collection: str | None = None, min_score: float | None = 0.0
+    ) -> list[dict[str, Any]]:
+        """From the collection, or else the question's own passages. `min_score` None is the default threshold."""
+        passages = [{"id": passage.id, "text": passage.text} for passage in question.passages]
+        source = {"collection": collection} if collection else {"passages": passages}
+        threshold = {} if min_score is None else {"min_score": min_score}
+        return self.post("/answer", {"question": question.text, "top_k": BIOASQ_RANKS, **source, **threshold})[
+            "answers"
+        ]
+
+    def ranked(self, question: LabelledQuestion, collection: str | None = None) -> list[str]:
+        return [answer["text"] for answer in self.answers(question, collection)]
+
+    def peak_megabytes(self) -> float:
+        """Linux only. `getrusage` won't do: a child inherits the peak of the process that started it."""
+        (kibibytes,) = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())
+        return int(kibibytes) * 1024 / 1e6
+
+
+@contextmanager
+def serve(data_dir: Path, **settings: str) -> Iterator[Server]:
+    """Yields once the server is ready. `settings` are `MEDSPAN_*` variables, such as `precision="fp32"`."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [_MEDSPAN, "serve", "--host", "127.0.0.1", "--port", str(port)]
+    with (
+        tempfile.TemporaryFile("w+", errors="replace") as log,
+        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=_PATIENCE_SECONDS, trust_env=False) as client,
+    ):
+        started = time.perf_counter()
+        process = subprocess.Popen(command, env=_environment(data_dir, settings), stdout=log, stderr=log)
+        try:
+            if not _becomes_ready(client, process):
+                log.seek(0)
+                raise Unavailable("server_failed", f"`medspan serve` did not become ready:\n{log.read()[-2000:]}")
+            yield Server(client, process.pid, time.perf_counter() - started)
+        finally:
+            process.terminate()
+            process.wait()
+
+
+def medspan(data_dir: Path, *arguments: str | Path, **settings: str) -> str:
+    """Runs a command to its end and returns what it printed."""
+    command = [_MEDSPAN, *arguments]
+    environment = _environment(data_dir, settings)
+    return subprocess.run(command, env=environment, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
+
+
+def _environment(data_dir: Path, settings: dict[str, str]) -> dict[str, str]:
+    kept = (*MODEL_SETTINGS, "MEDSPAN_CACHE_DIR")
+    inherited = {name: value for name, value in os.environ.items() if name in kept or not name.startswith("MEDSPAN_")}
+    chosen = {f"MEDSPAN_{name.upper()}": value for name, value in settings.items()}
+    return inherited | chosen | {"MEDSPAN_DATA_DIR": str(data_dir)}
+
+
+def _becomes_ready(client: httpx.Client, process: subprocess.Popen[bytes]) -> bool:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while process.poll() is None and time.monotonic() < deadline:
+        with suppress(httpx.TransportError):
+            if client.get("/ready").is_success:
+                return True
+        time.sleep(0.02)
+    return False
