@@ -12,6 +12,7 @@ from typing import Self
 from app.answering.pipeline import Answerer
 from app.answering.records import Query, Result
 from app.corpus.documents import Document
+from app.corpus.jobs.runner import JobRunner
 from app.corpus.library import Library
 from app.errors import InvalidInput, MedspanError, Unavailable
 from app.inference.cores import usable_cores
@@ -34,6 +35,10 @@ class Service:
     @cached_property
     def library(self) -> Library:
         return Library(self.settings)
+
+    @cached_property
+    def jobs(self) -> JobRunner:
+        return JobRunner(self.settings, self.library)
 
     @property
     def answerer(self) -> Answerer:
@@ -79,6 +84,8 @@ class Service:
         return [passage for passage in query.passages if query.filters is None or query.filters.matches(passage)]
 
     def close(self) -> None:
+        if "jobs" in vars(self):
+            self.jobs.stop()
         if "library" in vars(self):
             self.library.close()
 

@@ -32,6 +32,7 @@ class Settings(BaseSettings):
     @classmethod
     def _any_case(cls, value: str) -> str:
         return value.strip().lower()
+
     ncbi_api_key: SecretStr | None = None
     ncbi_email: str | None = None
     ncbi_url: str = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"

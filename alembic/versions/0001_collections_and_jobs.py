@@ -56,6 +56,7 @@ def upgrade() -> None:
         sa.Column("kind", sa.String, nullable=False),
         sa.Column("collection", sa.String, nullable=False),
         sa.Column("status", sa.String, nullable=False),
+        sa.Column("attempt", sa.Integer, nullable=False),
         sa.Column("options", sa.JSON, nullable=False),
         sa.Column("progress", sa.Float, nullable=False),
         sa.Column("report", sa.JSON, nullable=False),
@@ -64,3 +65,10 @@ def upgrade() -> None:
         sa.Column("updated_at", sa.Float, nullable=False),
     )
     op.create_index("jobs_by_status", "jobs", ["status", "created_at"])
+    op.create_table(
+        "job_skips",
+        sa.Column("job_id", sa.String, sa.ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("number", sa.BigInteger, primary_key=True),
+        sa.Column("place", sa.Text, nullable=False),
+        sa.Column("cause", sa.Text, nullable=False),
+    )

@@ -69,14 +69,15 @@ class Batch:
         self._set(entry, result)
         return "unchanged" if result == stored and not twins else "updated"
 
-    def remove(self, document_id: str) -> bool:
-        if not (entry := self._by_id.get(document_id)):
-            return False
+    def get(self, document_id: str) -> Document | None:
+        return entry.document if (entry := self._by_id.get(document_id)) else None
+
+    def remove(self, document_id: str) -> None:
+        entry = self._by_id[document_id]
         self._forget(entry)
         self._changed.pop(entry, None)
         if entry.key is not None:
             self._removed_keys.append(entry.key)
-        return True
 
     def save(self) -> None:
         if not self._changed and not self._removed_keys:

@@ -95,7 +95,8 @@ class Library:
             fingerprint(document)  # Refuses a bad document before the collection is created.
         with self.writing(collection, create=True) as batch:
             batch.load((), documents)
-            return Counts(**Counter(batch.put(document, overwrite=True) for document in documents))
+            outcomes = Counter(batch.put(document, overwrite=True) for document in documents)
+        return Counts(outcomes["added"], outcomes["updated"], outcomes["unchanged"])
 
     def delete(self, collection: str, id_or_doi: str) -> None:
         with self.writing(collection) as batch:
@@ -112,12 +113,6 @@ class Library:
         with self._indexes.writing(self.collection(name), repair=False, rebuild=True), self.database.writing() as sql:
             # A new revision makes other processes look at the index again.
             sql.execute(update(collections).filter_by(name=name).values(revision=collections.c.revision + 1))
-
-    def repair(self) -> None:
-        """Does now what each collection's first search would do after a crash or an upgrade."""
-        self._indexes.drop_unused()
-        for collection in self.collections():
-            self._indexes.for_search(collection)
 
     @contextmanager
     def writing(self, name: str, create: bool = False) -> Iterator[Batch]:

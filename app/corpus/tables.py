@@ -84,6 +84,8 @@ jobs = Table(
     Column("kind", String, nullable=False),
     Column("collection", String, nullable=False),
     Column("status", String, nullable=False),
+    # Counts the times the job was taken up. Only the latest taker may write.
+    Column("attempt", Integer, nullable=False),
     Column("options", JSON, nullable=False),
     Column("progress", Float, nullable=False),
     Column("report", JSON, nullable=False),
@@ -91,4 +93,14 @@ jobs = Table(
     Column("created_at", Float, nullable=False),
     Column("updated_at", Float, nullable=False),
     Index("jobs_by_status", "status", "created_at"),
+)
+
+# Kept apart from the report, which is rewritten at every step.
+job_skips = Table(
+    "job_skips",
+    schema,
+    Column("job_id", String, ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("place", Text, nullable=False),
+    Column("cause", Text, nullable=False),
 )

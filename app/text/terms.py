@@ -55,15 +55,21 @@ def search_terms(text: str) -> list[str]:
     if text.isupper() and text.count(" ") >= 3:
         text = text.lower()  # In a heading set in capitals, ALL and WHO are not acronyms.
     # A capital A names something (vitamin A), unless it opens a sentence.
-    words = _LETTER_A.sub(" A", text.removeprefix("A ").replace(". A ", ". ")).split()
-    cacheable = max(map(len, words), default=0) <= _LONGEST_CACHED_WORD
-    return list(chain.from_iterable(map(_cached_word_terms if cacheable else _word_terms, words)))
+    text = _LETTER_A.sub(" A", text.removeprefix("A ").replace(". A ", ". "))
+    # Without the commonest punctuation, far more words are found in the cache.
+    words = text.replace(". ", " ").replace(",", " ").replace("(", " ").replace(")", " ").split()
+    terms: list[str] = []
+    for word in words:
+        terms += _cached_word_terms(word) if len(word) <= _LONGEST_CACHED_WORD else _word_terms(word)
+    return terms
 
 
 def _word_terms(word: str) -> tuple[str, ...]:
     if not word.isascii():
         word = unicodedata.normalize("NFKD", word.replace("™", "")).translate(_PLAIN_SPELLING)
-    word = _GLUED_GREEK.sub(r"-\g<0>-", _POSSESSIVE.sub("", word))
+    word = _GLUED_GREEK.sub(lambda name: f"-{name[0]}-", _POSSESSIVE.sub("", word))
+    if word.isascii() and word.isalpha():
+        return _piece_terms(word)
     terms = chain.from_iterable(map(_compound_terms, _COMPOUND.findall(word)))
     return tuple(term[:_LONGEST_TERM] for term in terms)
 
@@ -87,6 +93,8 @@ def _compound_terms(compound: str) -> list[str]:
 
 
 def _piece_terms(piece: str) -> tuple[str, ...]:
+    if piece[0].isdigit():
+        return (piece,)
     folded = piece.casefold()
     if folded in STOP_WORDS:
         return (folded,) if piece.isupper() else ()

@@ -1,0 +1,109 @@
+"""Following and cancelling jobs."""
+
+import json
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from dataclasses import asdict
+from datetime import datetime
+from itertools import islice
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, FastAPI, Query
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field
+
+from app.api.dependencies import ServiceDep
+from app.corpus.jobs.queue import Job, JobQueue, Status
+from app.errors import Conflict
+
+SKIPS_SHOWN = 1000
+
+
+@asynccontextmanager
+async def _resume_jobs(app: FastAPI) -> AsyncIterator[None]:
+    app.state.service.jobs.start()
+    yield
+    app.state.service.jobs.stop()
+
+
+router = APIRouter(prefix="/jobs", tags=["jobs"], lifespan=_resume_jobs)
+
+
+class Skip(BaseModel):
+    place: str
+    cause: str
+
+
+class ImportReport(BaseModel):
+    records: int = Field(0, description="How many were read: the sum of the other counts.")
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    deleted: int = 0
+    skipped_count: int = 0
+    skipped: list[Skip] = Field([], description=f"The first {SKIPS_SHOWN:,}. The job's result has them all.")
+
+
+class JobError(BaseModel):
+    code: str
+    detail: str
+
+
+class JobSummary(BaseModel):
+    id: str
+    kind: str
+    collection: str
+    status: Status
+    progress: float = Field(description="From 0 to 1.")
+    error: JobError | None
+    created_at: datetime
+    updated_at: datetime
+
+
+class JobDetails(JobSummary):
+    report: ImportReport
+
+
+class JobList(BaseModel):
+    jobs: list[JobSummary]
+
+
+def describe(job: Job, queue: JobQueue) -> JobDetails:
+    skipped = list(islice(queue.skips(job.id), min(SKIPS_SHOWN, job.report.get("skipped_count", 0))))
+    return JobDetails.model_validate(asdict(job) | {"report": job.report | {"skipped": skipped}})
+
+
+@router.get("")
+def list_jobs(service: ServiceDep, limit: Annotated[int, Query(ge=1, le=1000)] = 100) -> JobList:
+    """Newest first."""
+    return JobList.model_validate({"jobs": [asdict(job) for job in service.jobs.queue.latest(limit)]})
+
+
+@router.get("/{id}")
+def get_job(id: str, service: ServiceDep) -> JobDetails:
+    return describe(service.jobs.queue.get(id), service.jobs.queue)
+
+
+@router.delete("/{id}")
+def cancel_job(id: str, service: ServiceDep) -> JobDetails:
+    """Stops the job. What it has stored so far stays, and a finished job is left as it is."""
+    return describe(service.jobs.queue.cancel(id), service.jobs.queue)
+
+
+@router.get("/{id}/result", response_model=ImportReport)
+def get_job_result(id: str, service: ServiceDep, format: Literal["json"] = "json") -> StreamingResponse:
+    """A finished import's report, with every skipped file and record."""
+    job = service.jobs.queue.get(id)
+    if not job.is_finished:
+        raise Conflict("job_unfinished", f"The job is still {job.status}. GET /jobs/{id} shows its progress.")
+    counts = ImportReport(**job.report).model_dump(exclude={"skipped"})
+    return StreamingResponse(_report_pieces(counts, service.jobs.queue.skips(id)), media_type="application/json")
+
+
+def _report_pieces(counts: dict[str, Any], skips: Iterator[dict[str, str]]) -> Iterator[str]:
+    yield json.dumps(counts | {"skipped": []}).removesuffix("]}")
+    separator = ""
+    while some := list(islice(skips, SKIPS_SHOWN)):
+        yield separator + json.dumps(some)[1:-1]
+        separator = ", "
+    yield "]}"

@@ -1,0 +1,48 @@
+"""`medspan collections`, `export` and `reindex`."""
+
+import sys
+from contextlib import closing
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.console import stderr, stdout
+
+if TYPE_CHECKING:
+    from app.corpus.library import Library
+
+
+def collections() -> None:
+    """List the collections and their sizes."""
+    with _library() as library:
+        found = library.collections()
+    for collection in found:
+        stdout.print(f"{collection.name}: {collection.documents:,} documents")
+    if not found:
+        stderr.print("There are no collections. Add documents with `medspan ingest FILE`.")
+
+
+def export(
+    collection: Annotated[str | None, typer.Option(help="By default `default`, or the only one.")] = None,
+) -> None:
+    """Print a collection as JSON Lines, which `medspan ingest` reads back unchanged."""
+    from app.corpus.export import export_blocks
+
+    with _library() as library:
+        sys.stdout.buffer.writelines(export_blocks(library, library.resolve(collection)))
+
+
+def reindex(collection: Annotated[str | None, typer.Option(help="By default, all of them.")] = None) -> None:
+    """Rebuild search indexes from the database. Searches go on meanwhile."""
+    with _library() as library:
+        for each in library.collections() if collection is None else [library.collection(collection)]:
+            with stderr.status(f"Indexing {each.name}"):
+                library.reindex(each.name)
+            stdout.print(f"{each.name}: {each.documents:,} documents indexed.")
+
+
+def _library() -> "closing[Library]":
+    from app.corpus.library import Library
+    from app.settings import Settings
+
+    return closing(Library(Settings()))

@@ -1,0 +1,82 @@
+"""`medspan ingest`."""
+
+import json
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.console import stderr, stdout
+from app.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from app.corpus.feeds import Feed
+    from app.corpus.formats import Skipped
+    from app.corpus.importing import Tally
+    from app.corpus.library import Library
+
+
+def ingest(
+    paths: Annotated[list[Path] | None, typer.Argument(help="Files, archives or folders.", show_default=False)] = None,
+    collection: Annotated[str, typer.Option(help="Created if need be.")] = "default",
+    pubmed: Annotated[str | None, typer.Option(metavar="QUERY", help="Download what this PubMed query finds.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="With --pubmed, stop after this many records.")] = None,
+    column: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD=NAME", help="The column or key that holds a field: text=Summary.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+) -> None:
+    """Add papers to a collection, from files or from PubMed. Running it again changes nothing."""
+    from app.corpus.columns import parse_columns
+    from app.corpus.feeds import file_feed, pubmed_feed
+    from app.corpus.library import Library
+    from app.settings import Settings
+
+    if bool(paths) == (pubmed is not None):
+        raise InvalidInput("invalid_source", "Give either files and folders, or --pubmed QUERY.")
+    if limit and paths:
+        raise InvalidInput("invalid_source", "--limit goes with --pubmed only.")
+    settings = Settings()
+    feed = file_feed(paths, parse_columns(column or [])) if paths else pubmed_feed(pubmed or "", limit, settings)
+    with closing(Library(settings)) as library:
+        tally, skips = _import_with_progress(library, collection, feed)
+    if as_json:
+        print(json.dumps({"collection": collection, **asdict(tally), "skipped": [asdict(skip) for skip in skips]}))
+    else:
+        _print_report(collection, tally, skips)
+    if tally.skipped_count and tally.skipped_count == tally.records:
+        raise InvalidInput("nothing_imported", "Nothing could be imported. The report gives the causes.")
+
+
+def _import_with_progress(library: "Library", collection: str, feed: "Feed") -> tuple["Tally", list["Skipped"]]:
+    from rich.progress import Progress
+
+    from app.corpus.importing import Importer
+
+    all_skips: list[Skipped] = []
+    with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
+        task = progress.add_task("Importing", total=1.0)
+
+        def checkpoint(_connection: object, tally: "Tally", skips: list["Skipped"]) -> None:
+            all_skips.extend(skips)
+            progress.update(task, completed=feed.share_done(), description=f"{tally.records:,} records")
+
+        try:
+            return Importer(library, collection, checkpoint).run(feed), all_skips
+        except KeyboardInterrupt:
+            stderr.print("Stopped. What was imported so far is kept; run the command again for the rest.")
+            raise
+
+
+def _print_report(collection: str, tally: "Tally", skips: list["Skipped"]) -> None:
+    for skip in skips:
+        line = f"Skipped {skip.place}: {skip.cause}"
+        # File names come from archives, and must not steer the terminal.
+        print("".join(character if character.isprintable() else "?" for character in line))
+    deleted = f"{tally.deleted:,} deleted, " if tally.deleted else ""
+    stdout.print(
+        f"{collection}: {tally.added:,} added, {tally.updated:,} updated, {tally.unchanged:,} unchanged, "
+        f"{deleted}{tally.skipped_count:,} skipped."
+    )

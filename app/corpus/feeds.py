@@ -1,0 +1,33 @@
+"""What an import reads from, with how far the reading has got."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from app.corpus.formats import Record, read_sources
+from app.settings import Settings
+
+
+@dataclass(frozen=True, slots=True)
+class Feed:
+    records: Iterator[Record]
+    share_done: Callable[[], float]
+    place: Callable[[], str]
+
+
+def file_feed(paths: Iterable[Path], columns: Mapping[str, str] | None = None) -> Feed:
+    reading = read_sources(paths, columns)
+    return Feed(reading, lambda: reading.bytes_done / max(reading.bytes_total, 1), lambda: reading.place)
+
+
+def pubmed_feed(query: str, limit: int | None, settings: Settings) -> Feed:
+    from app.corpus.pubmed import search_pubmed  # Files alone need no HTTP client.
+
+    found = search_pubmed(query, settings)
+
+    def share_done() -> float:
+        total = found.total or 1
+        return found.done / min(total, limit or total)
+
+    return Feed(islice(found, limit), share_done, lambda: "PubMed")

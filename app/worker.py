@@ -1,0 +1,49 @@
+"""The process that runs one job. app.corpus.jobs.runner starts it and sends it the settings and the job."""
+
+import os
+import pickle
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from app.corpus.jobs.imports import import_files, import_from_pubmed
+from app.corpus.jobs.queue import Job, JobQueue, Superseded
+from app.corpus.library import Library
+from app.errors import MedspanError
+from app.settings import Settings
+
+KINDS: dict[str, Callable[[Job, Settings, Library], None]] = {
+    "import": import_files,
+    "pubmed-import": import_from_pubmed,
+}
+_NICENESS = 10
+
+
+def run_job(job: Job, settings: Settings, library: Library) -> None:
+    queue = JobQueue(library.database)
+    try:
+        with suppress(Superseded):
+            KINDS[job.kind](job, settings, library)
+            queue.finish(job)
+    except MedspanError as error:
+        queue.finish(job, error)
+
+
+def _exit_with_the_server() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+def main() -> None:
+    settings, job = pickle.load(sys.stdin.buffer)
+    if sys.platform != "win32":
+        os.nice(_NICENESS)  # Questions come first.
+    threading.Thread(target=_exit_with_the_server, daemon=True).start()
+    library = Library(settings)
+    run_job(job, settings, library)
+    library.close()
+
+
+if __name__ == "__main__":
+    main()
