@@ -1,6 +1,6 @@
 """Which documents a search may return. The index and `Filters.matches` compare the same labels, so they agree."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from hashlib import blake2b
 from typing import Annotated, Any, Self
 
@@ -10,6 +10,7 @@ from app.corpus.documents import Document
 
 _Value = str | bool | int | float
 _Year = Annotated[int, Field(ge=0, le=9999)]
+_SCALARS = (str, int, float)
 _LONGEST_LABEL = 200
 
 
@@ -42,7 +43,7 @@ class Filters(BaseModel):
     def label_groups(self) -> list[set[str]]:
         """A document must carry at least one label of each group."""
         groups = [
-            {_label(field, value) for value in (values if isinstance(values, list) else [values])}
+            set(_labels(field, values if isinstance(values, list) else [values]))
             for field, values in self.metadata.items()
         ]
         if self.ids is not None:
@@ -59,8 +60,9 @@ class Filters(BaseModel):
 def labels_of(document: Document) -> set[str]:
     labels = {_exact_id_label(document.id)}
     _add_labels(labels, "", {"retracted": False, **document.metadata})
-    if abbreviation := document.metadata.get("journal_abbreviation"):
-        labels.add(_label("journal", abbreviation))
+    # PubMed gives a journal an abbreviation and a full title, and a filter may use either.
+    if title := document.metadata.get("journal_title"):
+        labels.update(_labels("journal", [title]))
     return labels
 
 
@@ -69,32 +71,31 @@ def year_of(document: Document) -> int | None:
     return int(year) if year.isdecimal() else None
 
 
-def _add_labels(labels: set[str], field: str, value: Any) -> None:
-    if isinstance(value, str | int | float):
-        labels.add(_label(field, value))
-    elif isinstance(value, list | tuple):
-        for item in value:
-            _add_labels(labels, field, item)
-    elif isinstance(value, Mapping):
-        for key, item in value.items():
-            _add_labels(labels, f"{field}.{key}" if field else key, item)
+def _add_labels(labels: set[str], prefix: str, fields: dict[str, Any]) -> None:
+    for field, value in fields.items():
+        values = value if isinstance(value, list | tuple) else [value]
+        labels.update(_labels(prefix + field, values))
+        for nested in values:
+            if isinstance(nested, dict):
+                _add_labels(labels, f"{prefix}{field}.", nested)
 
 
-def _labels_for_id(name: str) -> tuple[str, ...]:
-    return _exact_id_label(name), _label("pmid", name), _label("doi", name)
+def _labels_for_id(name: str) -> list[str]:
+    return [_exact_id_label(name), *_labels("pmid", [name]), *_labels("doi", [name])]
 
 
 def _exact_id_label(document_id: str) -> str:
-    return _bounded(f"\x1e{document_id}")
+    return f"\x1e{document_id}" if document_id.isascii() else _digest(document_id)
 
 
-def _label(field: str, value: _Value) -> str:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return _bounded(f"{field}\x1f{str(value).strip()}".casefold())
+def _labels(field: str, values: Iterable[object]) -> list[str]:
+    labels = [
+        f"{field}\x1f{value.strip() if isinstance(value, str) else str(value).removesuffix('.0')}".casefold()
+        for value in values
+        if isinstance(value, _SCALARS)
+    ]
+    return [label if len(label) <= _LONGEST_LABEL and label.isascii() else _digest(label) for label in labels]
 
 
-def _bounded(label: str) -> str:
-    if len(label) <= _LONGEST_LABEL and label.isascii():
-        return label
-    return blake2b(label.encode(errors="surrogatepass"), digest_size=16).hexdigest()
+def _digest(label: str) -> str:
+    return blake2b(label.encode(errors="surrogatepass"), digest_size=12).hexdigest()

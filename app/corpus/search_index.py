@@ -15,7 +15,7 @@ from app.corpus.filters import Filters, labels_of, year_of
 from app.text.terms import ANALYSER_VERSION, search_terms
 
 # Raise the first number with any change to the fields or to what goes in them.
-INDEX_FORMAT = f"1.{ANALYSER_VERSION}"
+INDEX_FORMAT = f"2.{ANALYSER_VERSION}"
 _WRITER_BYTES = 96_000_000
 _TITLE_WEIGHT = 2
 

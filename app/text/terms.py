@@ -3,13 +3,12 @@
 import re
 import threading
 import unicodedata
-from functools import lru_cache
 from itertools import chain, pairwise
 
 import Stemmer
 
 # Raise this with any change to the terms produced: indexes built with another version rebuild themselves.
-ANALYSER_VERSION = 1
+ANALYSER_VERSION = 2
 
 STOP_WORDS = frozenset(
     """a about after all also am among an and any are as at be because been before being between both but by can could
@@ -45,6 +44,7 @@ _PLURAL_ACRONYM = re.compile(r"\w*[A-Z]{2}s|[b-df-hj-np-tv-xz]{3,}s")
 _LETTER_A = re.compile(r" a\b(?:(?<=itamin a)|(?<=epatitis a)|(?<=nfluenza a)|(?<=emophilia a))")
 _LONGEST_TERM = 64
 _LONGEST_CACHED_WORD = 100
+_CACHED_WORDS = 170_000
 
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
@@ -58,10 +58,22 @@ def search_terms(text: str) -> list[str]:
     text = _LETTER_A.sub(" A", text.removeprefix("A ").replace(". A ", ". "))
     # Without the commonest punctuation, far more words are found in the cache.
     words = text.replace(". ", " ").replace(",", " ").replace("(", " ").replace(")", " ").split()
-    terms: list[str] = []
-    for word in words:
-        terms += _cached_word_terms(word) if len(word) <= _LONGEST_CACHED_WORD else _word_terms(word)
-    return terms
+    return list(chain.from_iterable(map(_terms_by_word.__getitem__, words)))
+
+
+class _TermsByWord(dict[str, tuple[str, ...]]):
+    """A cache that is emptied when full. A hit costs less than in `lru_cache`, and hits are most of an import."""
+
+    def __missing__(self, word: str) -> tuple[str, ...]:
+        terms = _word_terms(word)
+        if len(self) >= _CACHED_WORDS:
+            self.clear()
+        if len(word) <= _LONGEST_CACHED_WORD:
+            self[word] = terms
+        return terms
+
+
+_terms_by_word = _TermsByWord()
 
 
 def _word_terms(word: str) -> tuple[str, ...]:
@@ -72,9 +84,6 @@ def _word_terms(word: str) -> tuple[str, ...]:
         return _piece_terms(word)
     terms = chain.from_iterable(map(_compound_terms, _COMPOUND.findall(word)))
     return tuple(term[:_LONGEST_TERM] for term in terms)
-
-
-_cached_word_terms = lru_cache(maxsize=1 << 17)(_word_terms)
 
 
 def _compound_terms(compound: str) -> list[str]:
