@@ -7,8 +7,11 @@ from hypothesis import settings as hypothesis_settings
 
 from app.api.application import create_app
 from app.demo import load_demo
+from app.inference.bundle import Bundle
 from app.service import Service
 from app.settings import Settings
+from app.shipped_files import MODELS_DIR
+from app.text.terminology import Terminology
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -38,3 +41,8 @@ def demo_service(tmp_path_factory, isolated_environment):
 def demo_client(demo_service):
     with TestClient(create_app(demo_service)) as client:
         yield client
+
+
+@pytest.fixture(scope="session")
+def terminology():
+    return Terminology(Bundle.open(MODELS_DIR / "mesh-hgnc").file)

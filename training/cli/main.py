@@ -4,6 +4,7 @@ import typer
 
 from app.cli.console import run_command
 from training.cli.export import export
+from training.cli.terminology import annotate, terminology
 
 cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -14,6 +15,8 @@ def _about() -> None:
 
 
 cli.command()(export)
+cli.command()(terminology)
+cli.command()(annotate)
 
 
 def main() -> None:

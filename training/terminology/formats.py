@@ -1,0 +1,122 @@
+"""Users' vocabularies: UMLS, MeSH XML, OBO and two-column tables, plain or gzipped."""
+
+import csv
+import gzip
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+from xml.etree import ElementTree
+
+from app.errors import InvalidInput
+from training.terminology.compiler import Entry
+from training.terminology.semantic_types import types_of_tree_numbers
+
+_OBO_SYNONYM = re.compile(r'"((?:[^"\\]|\\.)*)"\s+EXACT\b')
+_HEADINGS = re.compile(
+    r"(?:concept|id|identifier|code|cui|name|term|synonym|alias|preferred|label|[\s_-])+(?:e?s)?", re.I
+)
+
+
+def read_vocabularies(paths: list[Path]) -> Iterator[Entry]:
+    """Each file's format is told by its name."""
+    formats = {path: Path(path.name.lower().removesuffix(".gz")) for path in paths}
+    yield from _read_mesh_xml([path for path, name in formats.items() if name.suffix == ".xml"])
+    for path, name in formats.items():
+        if name.name == "mrconso.rrf":
+            yield from _read_umls_names(path)
+        elif name.name == "mrsty.rrf":
+            yield from (Entry(f"UMLS:{row[0]}", [], frozenset({row[1]})) for row in _rrf_rows(path, 4))
+        elif name.suffix == ".obo":
+            yield from _read_obo(path)
+        elif name.suffix in (".csv", ".tsv", ".txt"):
+            yield from _read_table(path, name.stem)
+        elif name.suffix != ".xml":
+            raise InvalidInput(
+                "unknown_terminology_format",
+                f"{path} is not MRCONSO.RRF, MRSTY.RRF, MeSH .xml, .obo or a .csv, .tsv or .txt table.",
+            )
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    try:
+        with _open(path) as file:
+            yield from (line.decode("utf-8-sig").rstrip("\r\n") for line in file)
+    except (UnicodeDecodeError, EOFError, gzip.BadGzipFile) as error:
+        raise InvalidInput("bad_terminology", f"{path} is not whole UTF-8 text ({error}). Save it as UTF-8.") from error
+
+
+def _open(path: Path) -> IO[bytes] | gzip.GzipFile:
+    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
+
+
+def _rrf_rows(path: Path, columns: int) -> Iterator[list[str]]:
+    for number, line in enumerate(read_lines(path), 1):
+        row = line.split("|")
+        if len(row) >= columns:
+            yield row
+        elif line.strip():
+            raise InvalidInput("bad_terminology", f"{path}, line {number}: expected {columns} fields between bars.")
+
+
+def _read_umls_names(path: Path) -> Iterator[Entry]:
+    names: dict[str, list[str]] = {}
+    for row in _rrf_rows(path, 17):
+        cui, language, suppressed, name = row[0], row[1], row[16], row[14]
+        if language == "ENG" and suppressed == "N":
+            known = names.setdefault(cui, [])
+            known.insert(0 if (row[2], row[4], row[6]) == ("P", "PF", "Y") else len(known), name)
+    return (Entry(f"UMLS:{cui}", known) for cui, known in names.items())
+
+
+def _read_mesh_xml(paths: list[Path]) -> Iterator[Entry]:
+    """A record's other concepts are narrower, broader or related things, so each gets an entry of its own."""
+    types: dict[str, frozenset[str]] = {}
+    concepts = []
+    for record in (record for path in paths for record in _mesh_records(path)):
+        id_ = record.findtext("DescriptorUI") or record.findtext("SupplementalRecordUI") or ""
+        types[id_] = types_of_tree_numbers(tree.text or "" for tree in record.iterfind("TreeNumberList/TreeNumber"))
+        mapped = record.iterfind("HeadingMappedToList/HeadingMappedTo/DescriptorReferredTo/DescriptorUI")
+        headings = [id_, *((heading.text or "").lstrip("*") for heading in mapped)]
+        for concept in record.iterfind("ConceptList/Concept"):
+            concept_id = id_ if concept.get("PreferredConceptYN") == "Y" else concept.findtext("ConceptUI")
+            terms = [*concept.iterfind("ConceptName/String"), *concept.iterfind("TermList/Term/String")]
+            concepts.append((concept_id, [term.text or "" for term in terms], headings))
+    for concept_id, names, headings in concepts:
+        inherited = frozenset[str]().union(*(types.get(heading, ()) for heading in headings))
+        yield Entry(f"MESH:{concept_id}", names, inherited)
+
+
+def _mesh_records(path: Path) -> Iterator[ElementTree.Element]:
+    try:
+        with _open(path) as file:
+            for _, element in ElementTree.iterparse(file):
+                if element.tag in ("DescriptorRecord", "SupplementalRecord"):
+                    yield element
+                    element.clear()
+    except (ElementTree.ParseError, EOFError) as error:
+        raise InvalidInput("bad_terminology", f"{path} is not well-formed XML: {error}.") from error
+
+
+def _read_obo(path: Path) -> Iterator[Entry]:
+    """Only EXACT synonyms: the other scopes name different things."""
+    for stanza in re.split(r"^(?=\[)", "\n".join(read_lines(path)), flags=re.MULTILINE):
+        tags = re.findall(r"^(\w+):\s*(.*?)\s*$", stanza, re.MULTILINE)
+        single = {tag: re.sub(r"\s+(?:!.*|\{.*\})$", "", value) for tag, value in tags}
+        if stanza.startswith("[Term]") and {"id", "name"} <= single.keys() and single.get("is_obsolete") != "true":
+            exact = [match[1] for tag, value in tags if tag == "synonym" and (match := _OBO_SYNONYM.match(value))]
+            yield Entry(single["id"], [re.sub(r"\\(.)", r"\1", name) for name in [single["name"], *exact]])
+
+
+def _read_table(path: Path, source: str) -> Iterator[Entry]:
+    """Rows of a concept (its id or its name) and one of its names."""
+    lines = [line for line in read_lines(path) if line.strip(" \t,;|")]
+    tables = ([[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=mark)] for mark in "\t;,|")
+    rows = max(tables, key=lambda table: sum(sum(map(bool, row)) == 2 for row in table))
+    filled = [[cell for cell in row if cell] for row in rows]
+    header = next((n for n, row in enumerate(filled[:5]) if len(row) == 2 and all(map(_HEADINGS.fullmatch, row))), -1)
+    for row in filled[header + 1 :]:
+        if len(row) != 2:
+            raise InvalidInput("bad_terminology", f"{path}: expected a concept and one name in the row {row}.")
+        is_id = re.fullmatch(r"\w+:\S+|\D{0,3}\d{4,}|\d+", row[0])
+        yield Entry(f"{source}:{row[0]}", row[1:] if is_id else row)
