@@ -20,6 +20,7 @@ class Settings(BaseSettings):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     precision: Literal["auto", "fp32"] = "auto"
     reader: str | None = None
+    terminology: str | None = None
 
     def __init__(self, **values: Any) -> None:
         try:

@@ -7,7 +7,7 @@ from app.inference.bundle import MANIFEST_FILE, Bundle
 from app.settings import Settings
 from app.shipped_files import MODELS_DIR
 
-DEFAULT_BUNDLES = {"reader": "tinyroberta-squad2"}
+DEFAULT_BUNDLES = {"reader": "tinyroberta-squad2", "terminology": "mesh-hgnc"}
 
 
 def shipped_bundles() -> list[Bundle]:

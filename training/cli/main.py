@@ -4,6 +4,7 @@ import typer
 
 from app.cli.console import run_command
 from training.cli.export import export
+from training.cli.reader import reader
 from training.cli.terminology import annotate, terminology
 
 cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -15,6 +16,7 @@ def _about() -> None:
 
 
 cli.command()(export)
+cli.command()(reader)
 cli.command()(terminology)
 cli.command()(annotate)
 

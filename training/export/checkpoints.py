@@ -1,5 +1,6 @@
 """Loading a transformers checkpoint by hub name or folder."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ import transformers
 from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
 from huggingface_hub.repocard import metadata_load
+from tokenizers import Tokenizer
 
 from app.errors import InvalidInput
 from app.inference.bundle import HubWeights, file_checksum
@@ -22,22 +24,37 @@ class Checkpoint:
     """`base` is None where serving could not fetch the weights: a folder, or a hub model without safetensors."""
 
     model: Any
-    tokenizer_json: str
-    architecture: Architecture
+    tokenizer: Tokenizer
     base: HubWeights | None
     licence: str
+
+    @property
+    def tokenizer_json(self) -> str:
+        return self.tokenizer.to_str()
+
+    @property
+    def architecture(self) -> Architecture:
+        return architecture_of(self.model.config)
 
     @property
     def max_tokens(self) -> int:
         return min(_MAX_TOKENS, self.architecture.max_tokens)
 
 
-def load_checkpoint(source: str, model_class: Any, *, untrained_head: bool = False) -> Checkpoint:
+def load_checkpoint(
+    source: str,
+    model_class: Any,
+    *,
+    untrained_head: bool = False,
+    check_family: Callable[[Any], object] = architecture_of,
+    **config: Any,
+) -> Checkpoint:
+    transformers.set_seed(0)  # for a head that the checkpoint lacks
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        architecture = architecture_of(transformers.AutoConfig.from_pretrained(source))
-        model, loading = model_class.from_pretrained(source, dtype="float32", output_loading_info=True)
+        check_family(transformers.AutoConfig.from_pretrained(source))
+        model, loading = model_class.from_pretrained(source, dtype="float32", output_loading_info=True, **config)
         tokenizer = transformers.AutoTokenizer.from_pretrained(source).backend_tokenizer
     except (OSError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0]
@@ -50,7 +67,7 @@ def load_checkpoint(source: str, model_class: Any, *, untrained_head: bool = Fal
     weights, card = _hub_file(source, HUB_WEIGHTS_FILE), _hub_file(source, "README.md")
     base = weights and HubWeights(model=source, revision=weights.parent.name, sha256=file_checksum(weights))
     licence = ((card and metadata_load(card)) or {}).get("license", "not stated")
-    return Checkpoint(model.eval(), tokenizer.to_str(), architecture, base, str(licence))
+    return Checkpoint(model.eval(), tokenizer, base, str(licence))
 
 
 def _hub_file(source: str, name: str) -> Path | None:
