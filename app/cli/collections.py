@@ -10,6 +10,7 @@ from app.cli.console import stderr, stdout
 
 if TYPE_CHECKING:
     from app.corpus.library import Library
+    from app.corpus.store import Collection
 
 
 def collections() -> None:
@@ -17,7 +18,7 @@ def collections() -> None:
     with _library() as library:
         found = library.collections()
     for collection in found:
-        stdout.print(f"{collection.name}: {collection.documents:,} documents")
+        stdout.print(f"{collection.name}: {_size(collection)}")
     if not found:
         stderr.print("There are no collections. Add documents with `medspan ingest FILE`.")
 
@@ -38,7 +39,11 @@ def reindex(collection: Annotated[str | None, typer.Option(help="By default, all
         for each in library.collections() if collection is None else [library.collection(collection)]:
             with stderr.status(f"Indexing {each.name}"):
                 library.reindex(each.name)
-            stdout.print(f"{each.name}: {each.documents:,} documents indexed.")
+            stdout.print(f"{each.name}: {_size(each)} indexed.")
+
+
+def _size(collection: "Collection") -> str:
+    return f"{collection.documents:,} document{'' if collection.documents == 1 else 's'}"
 
 
 def _library() -> "closing[Library]":

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli.console import stderr, stdout
-from app.errors import InvalidInput
+from app.errors import InvalidInput, MedspanError
 
 if TYPE_CHECKING:
     from app.corpus.feeds import Feed
@@ -46,8 +46,9 @@ def ingest(
         print(json.dumps({"collection": collection, **asdict(tally), "skipped": [asdict(skip) for skip in skips]}))
     else:
         _print_report(collection, tally, skips)
-    if tally.skipped_count and tally.skipped_count == tally.records:
-        raise InvalidInput("nothing_imported", "Nothing could be imported. The report gives the causes.")
+    if tally.skipped_count == tally.records:
+        cause = "The report gives the causes." if skips else "No files were found there."
+        raise InvalidInput("nothing_imported", f"Nothing could be imported. {cause}")
 
 
 def _import_with_progress(library: "Library", collection: str, feed: "Feed") -> tuple["Tally", list["Skipped"]]:
@@ -63,10 +64,12 @@ def _import_with_progress(library: "Library", collection: str, feed: "Feed") -> 
             all_skips.extend(skips)
             progress.update(task, completed=feed.share_done(), description=f"{tally.records:,} records")
 
+        importer = Importer(library, collection, checkpoint)
         try:
-            return Importer(library, collection, checkpoint).run(feed), all_skips
-        except KeyboardInterrupt:
-            stderr.print("Stopped. What was imported so far is kept; run the command again for the rest.")
+            return importer.run(feed), all_skips
+        except (KeyboardInterrupt, MedspanError):
+            if importer.tally.records:
+                stderr.print("Stopped. What was imported so far is kept; run the command again for the rest.")
             raise
 
 

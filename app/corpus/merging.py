@@ -4,9 +4,12 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from app.corpus.documents import Document
+from app.text.terms import search_terms
 
-# A text under this share of another's length is a lesser form of it (a snippet, an abstract), not a correction.
+# A text under this share of another's length is a lesser form of it, such as a full paper's abstract.
 _LESSER_SHARE = 2 / 3
+# A longer one is still only an excerpt if nearly all its words come from the other.
+_EXCERPT_SHARE, _SHARED_WORDS = 0.9, 0.95
 
 
 def is_named_by_pmid(document: Document) -> bool:
@@ -49,14 +52,21 @@ def _doi(document: Document) -> str | None:
 def _has_poorer_text(new: Document, stored: Document) -> bool:
     if new.text == stored.text:
         return len(new.parts) < len(stored.parts) or (not new.text and len(new.metadata) < len(stored.metadata))
-    if len(new.text) < len(stored.text) * _LESSER_SHARE or _is_cut_short(new.text, stored.text):
+    if _is_lesser(new.text, stored.text):
         return True
-    about_as_long = len(stored.text) >= len(new.text) * _LESSER_SHARE and not _is_cut_short(stored.text, new.text)
-    return about_as_long and _authority(new) < _authority(stored)
+    return _authority(new) < _authority(stored) and not _is_lesser(stored.text, new.text)
 
 
-def _is_cut_short(text: str, whole: str) -> bool:
-    return len(text.rstrip(".… ")) < len(whole.rstrip(".… ")) and whole.startswith(text.rstrip(".… "))
+def _is_lesser(text: str, other: str) -> bool:
+    """Whether the text is only part of the other, rather than a correction of it."""
+    if len(text) < len(other) * _LESSER_SHARE:
+        return True
+    if len(text) < len(other) * _EXCERPT_SHARE:
+        words = set(search_terms(text))
+        if len(words.intersection(search_terms(other))) >= len(words) * _SHARED_WORDS:
+            return True
+    start = text.rstrip(".… ")
+    return len(start) < len(other.rstrip(".… ")) and other.startswith(start)
 
 
 def _has_better_citation(new: Document, stored: Document, has_better_text: bool) -> bool:

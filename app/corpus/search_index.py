@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -41,6 +42,7 @@ class SearchIndex:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._refreshing = threading.Lock()
         self._loaded: tuple[_State, tantivy.Searcher] | None = None
 
     @property
@@ -50,14 +52,17 @@ class SearchIndex:
 
     def refresh(self) -> None:
         """Picks up whatever any process has committed."""
+        with self._refreshing:
+            self._loaded = self._load()
+
+    def _load(self) -> tuple[_State, tantivy.Searcher] | None:
         try:
             state = _State(**json.loads((self._folder / "state.json").read_bytes()))
             if state.format != INDEX_FORMAT:
-                self._loaded = None
-            elif not self._loaded or self._loaded[0] != state:
-                self._loaded = state, self._open(state).searcher()
+                return None
+            return self._loaded if self._loaded and self._loaded[0] == state else (state, self._open(state).searcher())
         except (OSError, ValueError, TypeError):
-            self._loaded = None
+            return None
 
     def rebuild(self, written: Iterable[tuple[int, Document]], revision: int) -> None:
         """Builds beside the old index, which serves searches until the new one is whole."""
