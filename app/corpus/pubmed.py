@@ -1,4 +1,4 @@
-"""Every record that a PubMed query finds, however many there are."""
+"""Every record that a PubMed query finds, however many there are, newest first."""
 
 import io
 import json
@@ -46,7 +46,7 @@ class _Slice:
 
 
 def _halves(whole: range) -> tuple[range, ...]:
-    return (whole[: len(whole) // 2], whole[len(whole) // 2 :]) if len(whole) > 1 else ()
+    return (whole[len(whole) // 2 :], whole[: len(whole) // 2]) if len(whole) > 1 else ()
 
 
 class PubMedSearch(Iterator[Record]):
@@ -68,7 +68,7 @@ class PubMedSearch(Iterator[Record]):
                 yield Skipped("PubMed", f"nothing matches the query {self._query!r}")
             listings = [pmids] if self.total <= SEARCH_CAP else self._list_slices(ncbi, _Slice(), self.total)
             for listing in listings:
-                listing.sort(key=int)
+                listing.sort(key=int, reverse=True)
                 for start in range(0, len(listing), FETCH_BATCH):
                     yield from self._fetch(ncbi, listing[start : start + FETCH_BATCH])
         if self.done < self.total:

@@ -27,11 +27,12 @@ _XML_READERS = {
     "jats": r"<(?:article|pmc-articleset)[\s>]",
     "endnote_xml": r"<records>\s*<record>",
 }
+_CITED_DATE = r"\.\s[12][0-9]{3}(?:\s[A-Z][A-Za-z-]+(?:\s[0-9-]+)?)?[;:.]"
 _TEXT_READERS = {
     "medline": r"^PMID- *[0-9]+ *\n+[A-Z]{2}[A-Z ]{2}-",
     "ris": r"^TY {1,2}- .*\n+[A-Z][A-Z0-9] {1,2}-",
-    "pubmed_text": r"\A\s*(?:[0-9]+\. )?.{2,200}?\.\s[12][0-9]{3}\b(?s:.*?)\n(?:DOI: .*|PMCID: .*)?\nPMID: [0-9]+"
-    r"|\A\s*[0-9]+: (?:.+\n){0,40}?.*PMID:\s[0-9]+[.;]",
+    "pubmed_text": rf"\A\s*(?:[0-9]+\. )?.{{2,200}}?{_CITED_DATE}(?s:.*?)\n(?:DOI: .*|PMCID: .*)?\nPMID: [0-9]+"
+    rf"|\A\s*[0-9]+: (?s:.{{1,9000}}?){_CITED_DATE}(?s:.{{0,900}}?)PMID:\s[0-9]+[.;]",
 }
 _ADVICE = {
     ".doc .rtf .odt .pages": "save it as .docx",

@@ -7,10 +7,11 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from app.corpus.formats.markup import one_line, script, tag_of
+from app.corpus.formats.markup import one_line, tag_of
 from app.corpus.formats.office import open_package
 from app.corpus.formats.outline import Outline
 from app.corpus.formats.records import Record, Unreadable, make_document
+from app.corpus.formats.scripts import script
 from app.corpus.formats.source import MAX_RECORD_BYTES, Source, too_large
 from app.corpus.formats.xml_records import Element, safe_parser
 
@@ -35,7 +36,7 @@ def read(source: Source) -> Iterator[Record]:
     for block in _blocks(_part(package, "word/document.xml")):
         style = styles.get(_attribute(block, "{*}pPr/{*}pStyle"), "")
         if tag_of(block) == "tr":
-            outline.add_row([" ".join(map(_text, cell.iter("{*}p"))).strip() for cell in block.iter("{*}tc")])
+            outline.add_row([" ".join(map(_text, cell.iter("{*}p"))).strip() for cell in _own(block, "tc")])
         elif heading := re.fullmatch(r"heading ([1-9])", style):
             outline.heading(int(heading[1]), _text(block))
         else:
@@ -74,10 +75,14 @@ def _blocks(parent: Element) -> Iterator[Element]:
             yield from _blocks(child)
 
 
+def _own(parent: Element, tag: str) -> list[Element]:
+    """Leaves out what belongs to a paragraph or row nested in this one."""
+    return [found for found in parent.iter("{*}" + tag) if next(found.iterancestors(parent.tag)) is parent]
+
+
 def _text(paragraph: Element) -> str:
-    runs = [run for run in paragraph.iter("{*}r") if next(run.iterancestors("{*}p")) is paragraph]
     text = ""
-    for mark, group in groupby(runs, _script_mark):
+    for mark, group in groupby(_own(paragraph, "r"), _script_mark):
         piece = "".join(map(_run_text, group))
         text += script(mark, piece, text) if mark else piece
     return one_line(text)

@@ -8,6 +8,7 @@ from typing import Any
 from app.corpus.documents import Document
 from app.corpus.formats.outline import Outline
 from app.corpus.formats.records import Skipped, Unreadable, make_document, noted_ids
+from app.corpus.formats.scripts import untagged
 from app.errors import InvalidInput
 
 # In order of preference, compared without case, spaces or punctuation.
@@ -72,9 +73,10 @@ def require_content(names: Iterable[str], columns: Mapping[str, str]) -> dict[st
 
 def document_from_fields(place: str, record: Mapping[str, Any], matched: Mapping[str, str]) -> Document | Skipped:
     """Fields that medspan doesn't know are kept as metadata, under their own names."""
-    found = {field: record[name] for field, name in matched.items() if not _is_blank(record[name])}
+    found = {field: record[name] for field, name in matched.items() if not _is_blank(record.get(name))}
     metadata = {name: value for name, value in record.items() if name not in matched.values()}
     title, abstract, text = (_prose(found.pop(field, "")) for field in ("title", "abstract", "text"))
+    title, abstract = untagged(title), untagged(abstract)
     outline = Outline()
     if abstract not in text:
         outline.add(abstract, "Abstract" if text else None)

@@ -14,7 +14,9 @@ from app.corpus.formats.source import Source
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {*_HEADINGS, "p", "div", "li", "dt", "dd", "pre", "blockquote", "section", "article", "figcaption", "caption"}
 _NOT_PROSE = ("script", "style", "noscript", "template", "nav", "svg", "button", "select", "iframe")
-_FURNITURE = "//body//*[@hidden or @role='navigation'] | //footer[not(ancestor::article or ancestor::main)]"
+_FURNITURE = (
+    "//body//*[@hidden != 'until-found' or @role='navigation'] | //footer[not(ancestor::article or ancestor::main)]"
+)
 _META_NAMES = {
     "title": ("citation_title", "dc.title"),
     "pmid": ("citation_pmid",),

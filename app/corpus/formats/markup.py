@@ -4,7 +4,8 @@ import re
 
 from lxml.etree import _Element as Element
 
-_RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
+from app.corpus.formats.scripts import script
+
 _SEPARATE = {"br", "break", "p", "div", "li", "list-item", "title", "label", "td", "th"}
 _MATH_SCRIPTS = {"msup": "^", "msub": "_", "msubsup": "_^", "mover": "^", "munder": "_", "munderover": "_^"}
 
@@ -53,21 +54,6 @@ def append_inline(element: Element, pieces: list[str]) -> None:
         _append_content(element, pieces)
     if text:
         pieces.append(text)
-
-
-def script(mark: str, text: str, before: str) -> str:
-    """A superscript (`^`) or subscript (`_`) as people type it: `10^6`, `m²`, `CD4+`, `BRAF^V600E`, `CO2`."""
-    core = text.strip()
-    after_digit = before[-1:].isdigit()
-    if mark == "_":
-        written = f"_{core}" if after_digit and core[:1].isdigit() else core
-    elif re.fullmatch(r"\W*|st|nd|rd|th", core):
-        written = core
-    elif re.fullmatch(r"[0-9+\-−–,]+", core) and not after_digit:
-        written = core.translate(_RAISED)
-    else:
-        written = f"^({core})" if " " in core else f"^{core}"
-    return written + " " if text[-1:] == " " else written
 
 
 def _append_content(element: Element, pieces: list[str]) -> None:

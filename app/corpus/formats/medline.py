@@ -8,7 +8,7 @@ from app.corpus.formats.source import Source
 from app.corpus.formats.tagged import tagged_records, value, values
 
 # A tag is padded to four columns and followed by "- ", so "TP53-null" is text even where its indent has been lost.
-_TAG = re.compile(r"(?=[A-Z ]{4}-(?:\s|$)|PMID-)([A-Z]{2,4}) *-")
+_TAG = re.compile(r"(?=[A-Z\s]{4}[-–](?:\s|$)|PMID-)([A-Z]{2,4})\s*[-–]")
 
 
 def read(source: Source) -> Iterator[Record]:

@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterator
 from ctypes import c_double
 from typing import Any
@@ -20,7 +21,13 @@ _CHARACTERS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(
 _CHARACTERS |= dict.fromkeys(set(range(32)) - {10}, " ")
 # PDFium joins a line that ends in a hyphen to the next, and leaves this mark whether or not the hyphen was real.
 _CHARACTERS |= {0xFFFE: "-\n", 2: "-\n"}
-_POWER_OF_TEN = re.compile(r"(?<![0-9])10\s{0,2}(?=[-−–]?[0-9])")
+_SIGNED_DIGIT = re.compile(r"[-−–]?[0-9]")
+_SEAM = re.compile(rf"(?<=\S) ?\r\n ?(?=\S)|(?<=10)(?<![0-9]10) ?(?={_SIGNED_DIGIT.pattern})")
+# At the start of a line or after a journal's page numbers, and not broken off at a line's end.
+_LABELLED_DOI = re.compile(
+    r"(?:^|[|©]|[0-9]\.? ) *(?:doi:? *|https?://(?:dx\.)?doi\.org/)+10\.[0-9]+/\S*[0-9][a-z]*(?:\s|$|\. +[A-Z])",
+    re.I | re.M,
+)
 _NOT_A_TITLE = re.compile(
     r"untitled|microsoft word|doi:|.*\.(?:docx?|pdf|indd|dvi|tex|qxd|fm)$|.* [0-9]+\.\.[0-9]+$|\S*$", re.I
 )
@@ -72,21 +79,30 @@ def _property(document: pdfium.PdfDocument, key: str) -> str:
 
 
 def _page_text(page: pdfium.PdfTextPage) -> str:
-    """A PDF shows an exponent only by where it sits, and 10⁶ must not become 106."""
+    """A PDF shows an exponent only by where it sits: 10⁶ must not become 106, nor the drop after it a new line."""
 
-    def mark_exponent(ten: re.Match[str]) -> str:
-        offset = len(text[: ten.start()].encode("utf-16-le")) // 2 if wide else ten.start()
-        base, power = (raw.FPDFText_GetCharIndexFromTextIndex(page, offset + step) for step in (1, len(ten[0])))
-        if min(base, power) < 0:
-            return ten[0]
-        (x, y), (next_x, next_y) = _origin(page, base), _origin(page, power)
-        _, bottom, _, top = page.get_charbox(base)
-        height = top - bottom
-        return "10^" if 0.25 * height < next_y - y < height and 0 < next_x - x < 1.5 * height else ten[0]
+    def mend(seam: re.Match[str]) -> str:
+        rise = _rise(page, *(index + bisect_left(wide, index) for index in (seam.start() - 1, seam.end())))
+        if rise is None:
+            return seam[0]
+        is_exponent = rise > 0.2 and text.endswith("10", 0, seam.start()) and _SIGNED_DIGIT.match(text, seam.end())
+        return "^" if is_exponent else seam[0].replace("\r\n", "")
 
     text = page.get_text_range()
-    wide = max(text, default="") > "\uffff"  # PDFium counts in UTF-16 units.
-    return _POWER_OF_TEN.sub(mark_exponent, text).translate(_CHARACTERS)
+    # PDFium counts these as two characters.
+    wide = [found.start() for found in re.finditer("[\U00010000-\U0010ffff]", text)]
+    return _SEAM.sub(mend, text).translate(_CHARACTERS)
+
+
+def _rise(page: pdfium.PdfTextPage, before: int, after: int) -> float | None:
+    """How far one character sits above another, in line heights, if it follows it on the same printed line."""
+    before, after = (raw.FPDFText_GetCharIndexFromTextIndex(page, index) for index in (before, after))
+    if min(before, after) < 0:
+        return None
+    (x, y), (next_x, next_y) = _origin(page, before), _origin(page, after)
+    boxes = [page.get_charbox(index, loose=True) for index in (before, after)]
+    height = max(top - bottom for _, bottom, _, top in boxes)
+    return (next_y - y) / height if 0 < next_x - x < 1.5 * height and abs(next_y - y) < 0.6 * height else None
 
 
 def _origin(page: pdfium.PdfTextPage, index: int) -> tuple[float, float]:
@@ -101,12 +117,7 @@ def _doi(subject: str, first_page: str) -> str | None:
         return None
     if doi := parse_doi(subject):
         return doi
-    front = re.split(r"(?im)^\s*(?:references|bibliography|literature cited)\s*$", first_page)[0]
-    lines = [line for line in front.split("\n") if parse_doi(line)]
-    printed = {parse_doi(line) for line in lines}
-    labelled = any(
-        re.search(r"(?:^|[|©] *|\b[0-9]+\.? +)(?:doi\b|https?://(?:dx\.)?doi)", line.strip(), re.I) for line in lines
-    )
-    doi = printed.pop() if len(printed) == 1 and labelled else None
-    # One that ends in punctuation was broken across lines.
-    return doi if doi and doi[-1].isalnum() and re.search(r"/.*[0-9]", doi) else None
+    front = re.split(r"(?im)^ *(?:references|bibliography|literature cited) *$", first_page)[0]
+    printed = set(filter(None, map(parse_doi, re.findall(r"10\.[0-9]{4}\S+", front))))
+    labelled = _LABELLED_DOI.search(front)
+    return printed.pop() if len(printed) == 1 and labelled else None

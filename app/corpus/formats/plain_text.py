@@ -8,7 +8,7 @@ from app.corpus.formats.source import Source
 
 
 def read(source: Source) -> Iterator[Record]:
-    text = source.text().strip()
+    text = "\n".join(line.rstrip() for line in source.text().split("\n")).strip()
     if not text:
         raise Unreadable("the file is empty")
     if "\0" in text:

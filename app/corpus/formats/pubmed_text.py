@@ -11,7 +11,8 @@ _NUMBER = re.compile(r"([0-9]{1,9})([.:]) ")
 _IDS = re.compile(r"(?:(?:DOI|PMCID): \S+\s+)*PMID: [0-9]")
 _DATE = re.compile(r"\. ([12][0-9]{3})(?=[ ;:.-])")
 _NOT_ABSTRACT = re.compile(
-    r"Author information:|Collaborators:|©|\([Cc]\) ?[12]|Copyright\b|\[Article in |RETRACTED ARTICLE"
+    r"Author information:|Collaborators:|©|\([Cc]\) ?[12]|Copyright\b"
+    r"|\[Article in |\[No authors listed]|RETRACTED ARTICLE"
     r"|(?:Comment|Erratum|Update|Retraction|Republished|Expression of concern|Corrected and republished)"
     r" (?:in|on|for|of|from) *\n"
 )

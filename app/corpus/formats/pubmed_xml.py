@@ -25,7 +25,7 @@ _WANTED = (
 
 
 def read(source: Source) -> Iterator[Record]:
-    for found in xml_records(source, *_RECORDS, unread="ReferenceList"):
+    for found in xml_records(source, *_RECORDS, unread=("ReferenceList", "History")):
         if isinstance(found, Skipped):
             yield found
         elif found[1].tag.startswith("Delete"):
@@ -78,10 +78,10 @@ def _is_own(identifier: Element) -> bool:
 def _authors(author_list: Element) -> list[str]:
     names: list[str] = []
     for part in author_list.iter("LastName", "Initials", "Suffix", "CollectiveName"):
-        if part.tag in ("LastName", "CollectiveName"):
+        if part.tag.endswith("Name"):
             names.append(text_of(part))
-        elif names and part.text:
-            names[-1] += " " + part.text.strip()
+        elif names and (ending := part.text):
+            names[-1] += " " + ending.strip()
     return names
 
 

@@ -73,9 +73,11 @@ def _walk(path: Path, place: str, seen: set[Path]) -> Iterator[tuple[str, Path] 
             yield Skipped(place, "it is a broken link, or not an ordinary file")
         elif (folder := path.resolve()) not in seen:
             seen.add(folder)
-            for child in sorted(path.iterdir()):
-                if not is_clutter(child.name):
-                    yield from _walk(child, f"{place}/{child.name}", seen)
+            children = sorted(child for child in path.iterdir() if not is_clutter(child.name))
+            if not children and len(seen) == 1:
+                yield Skipped(place, "the folder is empty")
+            for child in children:
+                yield from _walk(child, f"{place}/{child.name}", seen)
     except OSError as error:
         yield Skipped(place, f"it can't be opened: {error.strerror}")
 

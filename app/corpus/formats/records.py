@@ -1,11 +1,14 @@
 """What a reader yields, and how a document gets its id."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 from urllib.parse import unquote
+
+from pydantic_core import to_json
 
 from app.corpus.documents import Document, Part
 
@@ -13,7 +16,7 @@ NOT_UTF8 = "the text is not UTF-8; save the file as UTF-8 and import it again"
 _PMID = re.compile(r"(?:pmid:?\s*|\S*(?:/pubmed|pubmed\.ncbi\.nlm\.nih\.gov)/)?0*([1-9][0-9]{0,8})(?:\.0+|/)?", re.I)
 _DOI = re.compile(r"10\.[0-9]{4,9}(?:\.[0-9]+)*/\S+")
 _YEAR = re.compile(r"(?<![0-9])(?:1[5-9]|20)[0-9]{2}(?=(?:[01][0-9][0-3][0-9])?(?![0-9]))")
-_RETRACTED_TITLE = re.compile(r"\W*retracted(?: article)?\s*[:\]]|.*\(retracted article\. see ", re.I)
+_RETRACTED_TITLE = re.compile(r"\W*retracted(?: article)?\s*[:\]]", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,43 +61,39 @@ def make_document(
     own_id: str | None = None,
 ) -> Document | Skipped:
     """Normalises the identifiers and the year, marks a retraction, drops empty fields and chooses the id."""
-    title = (title or "").strip() or None
+    # PostgreSQL stores no NUL. A space in its place keeps the offsets of the parts.
+    title, text = (title or "").replace("\0", " ").strip() or None, text.replace("\0", " ")
     if not title and not text.strip():
         return Skipped(place, "it has neither a title nor any text")
-    fields = dict(metadata)
+    fields = {key: value for key, value in metadata.items() if value not in (None, "", [])}
     for key, parse in (("pmid", parse_pmid), ("doi", parse_doi), ("pmcid", _parse_pmcid), ("year", parse_year)):
-        if fields.get(key) is not None:
-            fields[key] = parse(str(fields[key]))
-    types = fields.get("publication_types") or ()
-    if _RETRACTED_TITLE.match(title or "") or any(str(name).lower() == "retracted publication" for name in types):
+        if written := str(fields.pop(key, "")):
+            parsed = parse(written)
+            fields[key if parsed else f"{key}_as_written"] = parsed or written
+    types = fields.get("publication_types", ())
+    if _RETRACTED_TITLE.match(title or "") or "retracted publication" in map(str.lower, types):
         fields["retracted"] = True
-    fields = {key: value for key, value in fields.items() if value not in (None, "", [])}
     return checked(place, Document(document_id(title, text, fields, own_id), text, title, fields, parts))
 
 
 def checked(place: str, document: Document) -> Document | Skipped:
     """Bytes that failed to decode arrive here as lone surrogates, so that they cost one record and not the file."""
     try:
-        f"{document.id}{document.title}{document.text}".encode()
-        _encode_strings([document.metadata, [part.section for part in document.parts]])
-    except UnicodeEncodeError:
-        return Skipped(place, NOT_UTF8)
+        to_json([document.id, document.title, document.text, document.metadata, [p.section for p in document.parts]])
+    except ValueError as error:
+        return Skipped(place, NOT_UTF8 if "surrogate" in str(error) else "its metadata is nested too deeply")
     return document
 
 
-def _encode_strings(values: list[Any]) -> None:
-    for value in values:
-        if isinstance(value, str):
-            value.encode()
-        elif isinstance(value, list):
-            values += value
-        elif isinstance(value, dict):
-            values += (*value, *value.values())
-
-
 def parse_pmid(written: str) -> str | None:
-    found = _PMID.fullmatch(written.strip())
-    return found[1] if found else None
+    """Takes a PMID as a link, or as a spreadsheet shows it: `30,922,926`, or `3.0922926E+07` if no digit is lost."""
+    written = unicodedata.normalize("NFKC", written).strip()
+    if found := _PMID.fullmatch(written):
+        return found[1]
+    if re.fullmatch(r"[1-9][0-9]{0,2}(?:[,. '][0-9]{3}){1,2}", written):
+        return re.sub(r"\D", "", written)
+    found = re.fullmatch(r"([1-9])[.,]([0-9]+)[Ee]\+?0?([1-8])", written)
+    return found[1] + found[2][: int(found[3])] if found and len(found[2]) >= int(found[3]) else None
 
 
 def parse_doi(written: str) -> str | None:
@@ -109,7 +108,7 @@ def noted_ids(note: str) -> dict[str, str]:
 
 
 def parse_year(written: str) -> int | None:
-    found = _YEAR.search(written)
+    found = _YEAR.search(unicodedata.normalize("NFKC", written))
     return int(found[0]) if found else None
 
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from app.corpus.formats.records import Record, make_document, noted_ids, parse_doi, parse_pmid
+from app.corpus.formats.scripts import untagged
 from app.corpus.formats.source import Source
 from app.corpus.formats.tagged import Fields, tagged_records, value, values
 
-_TAG = re.compile(r"[ \t]*([A-Z][A-Z0-9])(?:  -| -(?=\s|$))")
+_TAG = re.compile(r"[ \t]*([A-Z][A-Z0-9])(?:\s\s[-–]| -(?=\s|$))")
 _TYPES = {"JOUR": "Journal Article", "BOOK": "Book", "CHAP": "Book Chapter", "CONF": "Conference", "THES": "Thesis"}
 
 
@@ -35,7 +36,9 @@ def reference_document(place: str, fields: Fields) -> Record:
         "retracted": bool(re.search(r"^retracted (?:publication|article)$", notes, re.I | re.M)) or None,
     }
     abstract = "\n\n".join(dict.fromkeys(values(fields, "AB", "N2")))
-    return make_document(place, value(fields, "TI", "T1", "CT", "BT", "ST"), abstract, metadata)
+    return make_document(
+        place, untagged(value(fields, "TI", "T1", "CT", "BT", "ST") or ""), untagged(abstract), metadata
+    )
 
 
 def _listed(fields: Fields, *tags: str) -> list[str]:

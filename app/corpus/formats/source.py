@@ -14,7 +14,8 @@ MB = 1 << 20
 MAX_RECORD_BYTES = 32 * MB
 MAX_WHOLE_FILE_BYTES = 256 * MB
 _BUFFER_BYTES = 1 << 16
-_DECLARED_ENCODING = re.compile(rb"""\s*<(?:\?xml[^>]*encoding|.*?meta[^>]*charset)\s*=\s*["']?([\w-]+)""", re.I | re.S)
+_XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w-]+)""")
+_HTML_ENCODING = re.compile(rb"""\s*(?=<).*?<meta[^<>]*charset\s*=\s*["']?([\w-]+)""", re.I | re.S)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,12 +69,14 @@ class Source:
     def _encoding(self) -> str:
         """What an XML or HTML file declares; otherwise Unicode, in the form that its first bytes show."""
         start = self.stream.peek()[:2048]
-        if declared := _DECLARED_ENCODING.match(start):
+        declared = _XML_ENCODING.match(start) or ("htm" in self.suffix and _HTML_ENCODING.match(start))
+        if declared and not (name := declared[1].decode().lower()).startswith("utf"):
             try:
-                if b"<a>".decode(name := declared[1].decode(), "replace") == "<a>":
-                    return name
+                b"<a>".decode(name)
             except (LookupError, ValueError):
                 raise Unreadable(f"it declares the unknown encoding {name!r}; save it as UTF-8") from None
+            # Browsers read Latin-1 as its Windows superset, so pages rely on that.
+            return "cp1252" if name == "iso-8859-1" else name
         return json.detect_encoding(start[:4])
 
     @staticmethod

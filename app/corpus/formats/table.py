@@ -34,7 +34,7 @@ def table_documents(place: str, rows: Iterable[Row | Skipped], columns: Mapping[
         if any(cell.strip() for cell in cells[len(names) :]):
             yield Skipped(f"{place}, row {number}", f"it has {len(cells)} cells under a header of {len(names)}")
         elif cells != header[1]:
-            record = dict.fromkeys(names, "") | dict(zip(names, map(str.strip, cells), strict=False))
+            record = dict(zip(names, map(str.strip, cells), strict=False))
             yield document_from_fields(f"{place}, row {number}", record, matched)
 
 

@@ -22,18 +22,20 @@ def safe_parser() -> etree.XMLParser:
     return etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True, collect_ids=False)
 
 
-def xml_records(source: Source, *tags: str, unread: str | None = None) -> Iterator[tuple[str, Element] | Skipped]:
-    """Each element with one of these tags, and its place. A bulky child that nobody reads can be left `unread`."""
+def xml_records(source: Source, *tags: str, unread: tuple[str, ...] = ()) -> Iterator[tuple[str, Element] | Skipped]:
+    """Each element with one of these tags, and its place. Bulky children can be left `unread`."""
     parser = safe_parser()
+    closers = {tag: re.compile(rf"</{tag}\s*>") for tag in tags}
     for number, (tag, text) in enumerate(_cut(source, tags), 1):
         place = f"{source.place}, record {number}"
-        closer = re.compile(rf"</{tag}\s*>")
+        closer = closers[tag]
         if not (end := closer.search(text)):
             yield Skipped(place, f"it is cut short before </{tag}>; download or export the file again")
             continue
         text, rest = text[: end.end()], text[end.end() :]
-        if unread and 0 < (first := text.find(f"<{unread}>")) < (last := text.rfind(f"</{unread}>")):
-            text = text[:first] + text[last + len(unread) + 3 :]
+        for child in unread:
+            if 0 < (first := text.find(f"<{child}>")) < (last := text.rfind(f"</{child}>")):
+                text = text[:first] + text[last + len(child) + 3 :]
         try:
             yield place, _parse(text, parser)
         except UnicodeEncodeError:
