@@ -27,7 +27,7 @@ def bioasq_documents(place: str, questions: list[Any]) -> Iterator[Record]:
         whole = "\0".join(texts)
         # Questions quote overlapping stretches; one that lies inside another adds nothing.
         kept = [text for text in texts if len(texts) > 1000 or whole.count(text) == 1]
-        yield make_document(f"{place}, PMID {pmid}", title, "\n\n".join(kept), {"pmid": pmid})
+        yield make_document(f"{place}, PMID {pmid}", title, "\n\n".join(kept), {"pmid": pmid, "excerpts": True})
 
 
 def squad_documents(place: str, articles: list[Any]) -> Iterator[Record]:

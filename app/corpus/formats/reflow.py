@@ -8,10 +8,14 @@ from app.corpus.formats.outline import Outline
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _BROKEN = re.compile(r"(?<![\w-])([\w-]*\w)[-‐\xad]$")
 # What decides when the document writes a broken word nowhere else.
-_COMPOUND_HEADS = re.compile(r"double|single|long|short|high|low|well|self|wild|follow|cross|half|first|second|non")
+_COMPOUND_HEADS = re.compile(
+    r"double|single|long|short|high|low|well|self|wild|follow|cross|half|first|second|non|two|three"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
+)
 _COMPOUND_TAILS = re.compile(
     r"dependent|independent|induced|mediated|related|associated|based|specific|derived|binding|controlled|treated"
     r"|free|like|positive|negative|resistant|deficient|sensitive|linked|type|term|dose|risk|cell|blind|label|null"
+    r"|containing|threatening|acting|group|sided|week|month|year|hour"
 )
 _PREFIXES = re.compile(r"in|un|inter|cor|pre|re|dis|sub|over|under|hyper|hypo|sero|pheno|geno|haplo|proto|iso|karyo")
 
@@ -30,6 +34,9 @@ def reflow(pages: list[list[str]]) -> Outline:
         if broken and rest:
             kept = line[-1] != "\xad" and _is_real_hyphen(broken[1], rest[0], words, inner)
             line, next_gap = line[:-1] + "-" * kept, " " if kept and rest[0] in ("and", "or") else ""
+        elif broken and re.match(r"-[^\W\d]", following):
+            # Some typesetters repeat a real hyphen on the next line.
+            line, next_gap = line[:-1], ""
         elif len(line) < 0.7 * usual[number - 1] and not following[:1].islower():
             next_gap = "\n\n"
         else:
@@ -46,13 +53,15 @@ def _is_real_hyphen(before: str, after: str, words: set[str], inner: set[str]) -
     joined, hyphenated = f"{before}{after}".lower(), f"{before}-{after}".lower()
     if (joined in words) != (hyphenated in words):
         return hyphenated in words
-    if len(left) == 1 or not left[1:].islower() or not right.islower():
+    if not right.islower() or len(before) == 1 or not (left.islower() or left[1:].islower()):
         return True
     left = left.lower()
     if _PREFIXES.fullmatch(left):
         return right in ("and", "or")
-    both_words = min(len(left), len(right)) > 3 and {left, right} <= inner
-    head = _COMPOUND_HEADS.fullmatch(left) and not re.fullmatch(r"er|est|ly|ing|ed|ary", right)
+    both_words = (
+        min(len(left), len(right)) > 3 and right not in ("over", "more", "less", "while") and {left, right} <= inner
+    )
+    head = _COMPOUND_HEADS.fullmatch(left) and not re.fullmatch(r"er|ered|est|ly|ing|ed|ary", right)
     return bool(both_words or head or _COMPOUND_TAILS.fullmatch(right) or right == "and")
 
 

@@ -113,7 +113,8 @@ def test_bioasq_snippets_are_gathered_by_article(read):
     first = [snippet("It is safe.", 40), snippet("A title.", 0, "title")]
     second = [snippet("Naloxone reverses overdose.", 0), snippet("reverses overdose", 9), snippet("It is safe.", 40)]
     [document] = read("a.json", json.dumps({"questions": [{"snippets": first}, {"snippets": second}]}))
-    assert document == Document("5", "Naloxone reverses overdose.\n\nIt is safe.", "A title.", {"pmid": "5"})
+    text = "Naloxone reverses overdose.\n\nIt is safe."
+    assert document == Document("5", text, "A title.", {"pmid": "5", "excerpts": True})
 
 
 def test_squad_paragraphs_keep_their_offsets(read):
