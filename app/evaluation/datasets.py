@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, cast, get_args
 
 from app.corpus.documents import Document
 from app.errors import InvalidInput, NotFound
@@ -60,9 +60,16 @@ def _read_records(path: Path) -> list[Record]:
         except json.JSONDecodeError as error:
             if error.msg != "Extra data":
                 raise
-        return [json.loads(line) for line in data.splitlines() if line.strip()]
+        return [_json_line(line, number) for number, line in enumerate(data.splitlines(), 1) if line.strip()]
     except (ValueError, EOFError, RecursionError, gzip.BadGzipFile, zlib.error) as error:
         raise InvalidInput("invalid_dataset", f"{path} is not readable as JSON or JSON Lines: {error}.") from error
+
+
+def _json_line(line: bytes, number: int) -> Record:
+    try:
+        return json.loads(line)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"{error.msg}: line {number} column {error.colno}") from error
 
 
 def _questions(record: Record) -> Iterator[LabelledQuestion]:
@@ -79,14 +86,14 @@ def _questions(record: Record) -> Iterator[LabelledQuestion]:
 
 
 def _bioasq_question(record: Record) -> LabelledQuestion:
-    kind = record["type"].strip().lower()
+    kind = cast(Kind, _text(record, "type").strip().lower())
     if kind not in get_args(Kind):
         raise ValueError(f"question {record.get('id')} has the type {kind!r}, not {', '.join(get_args(Kind))}")
-    snippets = [snippet for snippet in record.get("snippets") or () if snippet["text"].strip()]
+    snippets = [snippet for snippet in record.get("snippets") or () if _text(snippet, "text").strip()]
     cited = [_pmid(address) for address in record.get("documents") or ()]
     return LabelledQuestion(
         id=str(record["id"]),
-        text=record["body"].strip(),
+        text=_text(record, "body").strip(),
         kind=kind,
         passages=tuple(_snippet(snippet, number) for number, snippet in enumerate(snippets, 1)),
         answers=_exact_answers(kind, record.get("exact_answer")),
@@ -115,6 +122,12 @@ def _exact_answers(kind: Kind, value: Any) -> tuple[tuple[str, ...], ...]:
     return tuple(tuple(map(str.lower, group)) if kind == "yesno" else group for group in groups)
 
 
+def _text(record: Record, field: str) -> str:
+    if not isinstance(value := record[field], str):
+        raise ValueError(f"the field {field!r} holds {json.dumps(value)[:40]}, not a string")
+    return value
+
+
 def _strings(value: Any) -> tuple[str, ...]:
     """The distinct non-blank strings in a string, a number or nested lists of them."""
     if isinstance(value, list):
@@ -125,9 +138,7 @@ def _strings(value: Any) -> tuple[str, ...]:
 
 
 def _paragraph_questions(paragraph: Record) -> Iterator[LabelledQuestion]:
-    if not isinstance(paragraph["context"], str):
-        raise ValueError('a "context" is not a string')
-    passages = (Document("context", paragraph["context"]),)
+    passages = (Document("context", _text(paragraph, "context")),)
     for record in paragraph["qas"]:
         # SQuAD's answers are objects and MRQA's are strings.
         given = [answer["text"] if isinstance(answer, dict) else answer for answer in record.get("answers") or ()]
@@ -135,7 +146,7 @@ def _paragraph_questions(paragraph: Record) -> Iterator[LabelledQuestion]:
         synonyms = () if unanswerable else _strings(given)
         yield LabelledQuestion(
             id=str(record["qid"] if "qid" in record else record["id"]),
-            text=record["question"].strip(),
+            text=_text(record, "question").strip(),
             kind="factoid",
             passages=passages,
             answers=(synonyms,) if synonyms else (),

@@ -97,6 +97,8 @@ def test_other_unicode_encodings_read_the_same(tmp_path, encoding):
         ({"rows": []}, 'no "questions"'),
         ({"questions": [{"id": "q", "type": "list"}]}, "'body' is missing"),
         (bioasq(type="essay"), "essay"),
+        (bioasq(snippets=[{"text": None}]), "'text' holds null"),
+        (b'{"header": {}}\n\n{"qas": [}', "line 3"),
     ],
 )
 def test_a_bad_file_is_named_with_its_cause(tmp_path, content, cause):

@@ -5,8 +5,6 @@ from hypothesis import strategies as st
 from app.corpus.documents import Document
 from app.evaluation.datasets import LabelledQuestion
 from app.evaluation.unanswerable import swap_entities, swap_snippets
-from app.inference.catalogue import find_bundle
-from app.text.terminology import Terminology
 
 
 def question(id, text, snippet, answer):
@@ -17,11 +15,6 @@ APIXABAN = question("a", "Which enzyme does apixaban inhibit?", "Apixaban inhibi
 IMATINIB = question("i", "Which enzyme does imatinib inhibit?", "Imatinib inhibits ABL, unlike apixaban.", "ABL")
 FIBROSIS = question("f", "What is mutated in cystic fibrosis (CF)?", "Cystic fibrosis follows CFTR loss.", "CFTR")
 MARFAN = question("m", "What causes Marfan syndrome?", "FBN1 defects cause Marfan syndrome.", "FBN1")
-
-
-@pytest.fixture(scope="module")
-def terminology():
-    return Terminology(find_bundle("mesh-hgnc").file)
 
 
 def test_snippets_come_from_the_nearest_question_that_lacks_the_answer():
