@@ -33,3 +33,11 @@ class InvalidInput(MedspanError):
 
 class Unavailable(MedspanError):
     status = 503
+
+
+class NotYet(Unavailable):
+    """The same request will succeed later."""
+
+    def __init__(self, code: str, detail: str, retry_after_seconds: int = 5) -> None:
+        super().__init__(code, detail)
+        self.retry_after_seconds = retry_after_seconds

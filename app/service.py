@@ -17,6 +17,7 @@ from app.corpus.library import Library
 from app.errors import InvalidInput, MedspanError, Unavailable
 from app.inference.cores import usable_cores
 from app.settings import Settings
+from app.synthesis.loading import Synthesisers
 
 DOCUMENTS_RETRIEVED = 10
 
@@ -29,6 +30,7 @@ class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._answerer: Answerer | None = None
+        self.synthesisers = Synthesisers(settings, lambda: self.answerer)
         self._loading = threading.Lock()
         self._why_not_ready = "The models are loading. The first start also downloads and builds them."
 

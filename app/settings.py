@@ -21,6 +21,9 @@ class Settings(BaseSettings):
     precision: Literal["auto", "fp32"] = "auto"
     reader: str | None = None
     terminology: str | None = None
+    tagger: str | None = None
+    generator: str | None = None
+    analyser: str | None = None
 
     def __init__(self, **values: Any) -> None:
         try:

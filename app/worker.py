@@ -12,10 +12,12 @@ from app.corpus.jobs.queue import Job, JobQueue, Superseded
 from app.corpus.library import Library
 from app.errors import MedspanError
 from app.settings import Settings
+from app.synthesis import job as pairs_job
 
 KINDS: dict[str, Callable[[Job, Settings, Library], None]] = {
     "import": import_files,
     "pubmed-import": import_from_pubmed,
+    pairs_job.KIND: pairs_job.write_pairs,
 }
 _NICENESS = 10
 

@@ -9,15 +9,13 @@ from pydantic import ConfigDict, Field
 
 from app.api.collections import ChangedCollection
 from app.api.dependencies import ServiceDep
-from app.api.jobs import JobDetails, describe
+from app.api.jobs import JobDetails, accepted
 from app.api.schemas import Question, RequestModel
 from app.api.uploads import receive_files
 from app.corpus.columns import parse_columns
-from app.corpus.jobs.queue import Job
 from app.corpus.jobs.runner import new_job_id
 from app.corpus.jobs.uploads import upload_folder
 from app.corpus.store import check_name
-from app.service import Service
 
 _FILES = {"type": "array", "items": {"type": "string", "format": "binary"}}
 _UPLOAD = {"type": "object", "properties": {"file": _FILES}, "required": ["file"]}
@@ -55,7 +53,7 @@ async def import_files(
     except Exception:
         await run_in_threadpool(shutil.rmtree, folder, ignore_errors=True)
         raise
-    return await run_in_threadpool(_accepted, job, service, response)
+    return await run_in_threadpool(accepted, job, service, response)
 
 
 @router.post("/pubmed-imports", status_code=202)
@@ -63,9 +61,4 @@ def import_from_pubmed(
     name: ChangedCollection, request: PubMedImportRequest, response: Response, service: ServiceDep
 ) -> JobDetails:
     """Starts a job that downloads the papers matching a PubMed query."""
-    return _accepted(service.jobs.submit("pubmed-import", name, request.model_dump()), service, response)
-
-
-def _accepted(job: Job, service: Service, response: Response) -> JobDetails:
-    response.headers["Location"] = f"/jobs/{job.id}"
-    return describe(job, service.jobs.queue)
+    return accepted(service.jobs.submit("pubmed-import", name, request.model_dump()), service, response)

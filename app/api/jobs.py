@@ -6,15 +6,19 @@ from contextlib import asynccontextmanager
 from dataclasses import asdict
 from datetime import datetime
 from itertools import islice
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from fastapi import APIRouter, FastAPI, Query
+from fastapi import APIRouter, FastAPI, Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from app.api.dependencies import ServiceDep
 from app.corpus.jobs.queue import Job, JobQueue, Status
-from app.errors import Conflict
+from app.errors import Conflict, InvalidInput
+from app.service import Service
+from app.synthesis.files import FORMATS, FileFormat
+from app.synthesis.job import KIND as PAIRS_JOB
+from app.synthesis.journal import Journal
 
 SKIPS_SHOWN = 1000
 
@@ -44,6 +48,12 @@ class ImportReport(BaseModel):
     skipped: list[Skip] = Field([], description=f"The first {SKIPS_SHOWN:,}. The job's result has them all.")
 
 
+class PairsReport(BaseModel):
+    documents: int = 0
+    pairs: int = 0
+    dropped: dict[str, int] = Field({}, description="The questions that were written and turned down, by reason.")
+
+
 class JobError(BaseModel):
     code: str
     detail: str
@@ -61,7 +71,7 @@ class JobSummary(BaseModel):
 
 
 class JobDetails(JobSummary):
-    report: ImportReport
+    report: ImportReport | PairsReport
 
 
 class JobList(BaseModel):
@@ -69,8 +79,15 @@ class JobList(BaseModel):
 
 
 def describe(job: Job, queue: JobQueue) -> JobDetails:
+    if job.kind == PAIRS_JOB:
+        return JobDetails.model_validate(asdict(job) | {"report": PairsReport(**job.report)})
     skipped = list(islice(queue.skips(job.id), min(SKIPS_SHOWN, job.report.get("skipped_count", 0))))
     return JobDetails.model_validate(asdict(job) | {"report": job.report | {"skipped": skipped}})
+
+
+def accepted(job: Job, service: Service, response: Response) -> JobDetails:
+    response.headers["Location"] = f"/jobs/{job.id}"
+    return describe(job, service.jobs.queue)
 
 
 @router.get("")
@@ -91,11 +108,17 @@ def cancel_job(id: str, service: ServiceDep) -> JobDetails:
 
 
 @router.get("/{id}/result", response_model=ImportReport)
-def get_job_result(id: str, service: ServiceDep, format: Literal["json"] = "json") -> StreamingResponse:
-    """A finished import's report, with every skipped file and record."""
+def get_job_result(id: str, service: ServiceDep, format: FileFormat = "json") -> StreamingResponse:
+    """A finished import's report, with every skipped file and record; or the pairs written, where `json` is SQuAD's."""
     job = service.jobs.queue.get(id)
     if not job.is_finished:
         raise Conflict("job_unfinished", f"The job is still {job.status}. GET /jobs/{id} shows its progress.")
+    if job.kind == PAIRS_JOB:
+        pieces = FORMATS[format].pieces(Journal(service.settings, job.id).harvests())
+        headers = {"Content-Disposition": f"attachment; filename=pairs.{format}"}
+        return StreamingResponse(pieces, media_type=FORMATS[format].media_type, headers=headers)
+    if format != "json":
+        raise InvalidInput("unknown_format", "An import's report comes only as json. Leave out `format`.")
     counts = ImportReport(**job.report).model_dump(exclude={"skipped"})
     return StreamingResponse(_report_pieces(counts, service.jobs.queue.skips(id)), media_type="application/json")
 

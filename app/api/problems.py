@@ -10,7 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from app.errors import MedspanError
+from app.errors import MedspanError, NotYet
 
 MEDIA_TYPE = "application/problem+json"
 _ERRORS_LISTED = 5
@@ -48,7 +48,8 @@ def _describe(error: Mapping[str, Any]) -> str:
 def handle_problems(app: FastAPI) -> None:
     @app.exception_handler(MedspanError)
     async def known(_: Request, error: MedspanError) -> Response:
-        return problem_response(error.status, error.code, error.detail)
+        headers = {"Retry-After": str(error.retry_after_seconds)} if isinstance(error, NotYet) else None
+        return problem_response(error.status, error.code, error.detail, headers)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:

@@ -46,7 +46,8 @@ def pull(names: Annotated[list[str] | None, typer.Argument(help="If left out: th
     named = [find_bundle(name) for name in names or []]
     for bundle in named or [active_bundle(stage, settings) for stage in DEFAULT_BUNDLES]:
         if TOKENIZER_FILE in bundle.manifest.checksums:
-            ensure_built(bundle, precision, settings.cache_dir)
+            for graph in bundle.graphs:
+                ensure_built(bundle, precision, settings.cache_dir, graph)
         stdout.print(f"{bundle.name} is ready.")
 
 

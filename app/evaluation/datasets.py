@@ -1,4 +1,4 @@
-"""Labelled questions from BioASQ, SQuAD 1.1 and 2.0, and MRQA files, plain or gzipped."""
+"""Labelled questions from BioASQ, SQuAD 1.1 and 2.0, and MRQA files, plain or gzipped, and from tables of pairs."""
 
 import gzip
 import json
@@ -11,6 +11,7 @@ from typing import Any, Literal, cast, get_args
 
 from app.corpus.documents import Document
 from app.errors import InvalidInput, NotFound
+from app.evaluation import pair_tables
 
 Kind = Literal["factoid", "list", "yesno", "summary"]
 Record = dict[str, Any]
@@ -52,6 +53,8 @@ def _read_records(path: Path) -> list[Record]:
     """One JSON value, or MRQA's one a line."""
     if not path.is_file():
         raise NotFound("file_not_found", f"{path} is not a file. Name a BioASQ, SQuAD or MRQA file.")
+    if path.suffix.lower() in pair_tables.SUFFIXES:
+        return list(pair_tables.reviewed_pairs(path))
     try:
         data = path.read_bytes()
         data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
@@ -81,6 +84,8 @@ def _questions(record: Record) -> Iterator[LabelledQuestion]:
                 yield from _paragraph_questions(paragraph)
     elif "qas" in record:
         yield from _paragraph_questions(record)
+    elif all(field in record for field in ("question", "answer", "context")):
+        yield from _paragraph_questions(record | {"qas": [record | {"answers": [record["answer"]]}]})
     elif "header" not in record:
         raise ValueError('it has no "questions" (BioASQ), "data" (SQuAD) or "qas" (MRQA)')
 

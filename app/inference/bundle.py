@@ -74,6 +74,10 @@ class Bundle:
         identity = self.manifest.model_dump_json(include={"base", "checksums", "config"})
         return hashlib.sha256(identity.encode()).hexdigest()[:16]
 
+    @property
+    def graphs(self) -> list[str]:
+        return [name for name in self.manifest.checksums if name.endswith(".onnx")]
+
     def file(self, name: str) -> Path:
         """A listed file, once its checksum is confirmed."""
         path = self.folder / name

@@ -7,20 +7,30 @@ from filelock import FileLock
 from rich.console import Console
 from rich.progress import track
 
-from app.inference.bundle import Bundle
+from app.inference.bundle import GRAPH_FILE, Bundle
 from app.inference.devices import Precision
 
 # Raise it when `compile_model` changes what it writes.
 _BUILD_VERSION = 1
 
 
-def built_path(bundle: Bundle, precision: Precision, cache_dir: Path) -> Path:
-    return cache_dir / "models" / f"{bundle.fingerprint}-{precision}-v{_BUILD_VERSION}.onnx"
+def usable_precision(bundle: Bundle, precision: Precision) -> Precision:
+    return "fp32" if precision == "fp16" and bundle.manifest.config.get("overflows_fp16") else precision
 
 
-def ensure_built(bundle: Bundle, precision: Precision, cache_dir: Path) -> Path:
+def built_path(bundle: Bundle, precision: Precision, cache_dir: Path, graph: str = GRAPH_FILE) -> Path:
+    part = "" if graph == GRAPH_FILE else f"-{Path(graph).stem}"
+    return (
+        cache_dir
+        / "models"
+        / f"{bundle.fingerprint}{part}-{usable_precision(bundle, precision)}-v{_BUILD_VERSION}.onnx"
+    )
+
+
+def ensure_built(bundle: Bundle, precision: Precision, cache_dir: Path, graph: str = GRAPH_FILE) -> Path:
     """The model's file, built first if need be. It appears whole or not at all, and only one process builds it."""
-    path = built_path(bundle, precision, cache_dir)
+    precision = usable_precision(bundle, precision)
+    path = built_path(bundle, precision, cache_dir, graph)
     if path.exists():
         return path
     from app.inference.compile import compile_model
@@ -29,7 +39,7 @@ def ensure_built(bundle: Bundle, precision: Precision, cache_dir: Path) -> Path:
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
             label, console = f"Building {bundle.name} ({precision})", Console(stderr=True)
-            model = compile_model(bundle, precision, lambda names: track(names, label, console=console))
+            model = compile_model(bundle, precision, lambda names: track(names, label, console=console), graph)
             partial = path.with_suffix(".partial")
             with partial.open("wb") as file:
                 file.write(model.SerializeToString())

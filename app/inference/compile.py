@@ -23,8 +23,8 @@ Tensors = dict[str, NDArray]
 Track = Callable[[list[str]], Iterable[str]]
 
 
-def compile_model(bundle: Bundle, precision: Precision, track: Track = iter) -> onnx.ModelProto:
-    model = onnx.load(bundle.file(GRAPH_FILE))
+def compile_model(bundle: Bundle, precision: Precision, track: Track = iter, file: str = GRAPH_FILE) -> onnx.ModelProto:
+    model = onnx.load(bundle.file(file))
     graph = model.graph
     with Weights(bundle) as weights:
         empty = [tensor for tensor in graph.initializer if tensor.name in weights]

@@ -1,7 +1,9 @@
 """A bundle's weights: the base model's, overlaid with the bundle's own."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +17,23 @@ HUB_WEIGHTS_FILE = "model.safetensors"
 UP, DOWN = ".up", ".down"
 
 
-def download(base: HubWeights) -> Path:
+def download(base: HubWeights, on_progress: Callable[[int, int], None] | None = None) -> Path:
+    """`on_progress` is told the bytes so far and in all."""
     from huggingface_hub import hf_hub_download
+    from huggingface_hub.utils import tqdm
+
+    class Meter(tqdm):
+        received = 0
+
+        def update(self, n: Any = 1) -> None:
+            super().update(n)
+            self.received += int(n or 0)
+            if on_progress and self.total:
+                # A bar that is not shown stays at the size that a resumed download began with.
+                on_progress(int(self.n) + (self.received if self.disable else 0), int(self.total))
 
     try:
-        path = Path(hf_hub_download(base.model, HUB_WEIGHTS_FILE, revision=base.revision))
+        path = Path(hf_hub_download(base.model, HUB_WEIGHTS_FILE, revision=base.revision, tqdm_class=Meter))
     except Exception as error:  # the hub client lets through its own, its HTTP library's and the system's errors
         raise Unavailable(
             "download_failed",

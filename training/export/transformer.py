@@ -49,6 +49,7 @@ def export_transformer(
     folder: Path,
     adapter: Mapping[str, torch.Tensor] | None = None,
     config: Mapping[str, Any] | None = None,
+    extra_files: Mapping[str, bytes] | None = None,
     **manifest_fields: Any,
 ) -> Bundle:
     """`adapter` holds low-rank pairs that are already merged into the checkpoint's model."""
@@ -57,7 +58,8 @@ def export_transformer(
     graph = EncoderGraph(checkpoint.architecture, {name: tuple(tensor.shape) for name, tensor in state.items()})
     model = graph.finish(head.outputs(graph, graph.encode()))
     files = {GRAPH_FILE: model.SerializeToString(), TOKENIZER_FILE: checkpoint.tokenizer_json.encode()}
-    if own := _own_weights(checkpoint, {name: state[name] for name in graph.weight_names}, adapter or {}):
+    files |= extra_files or {}
+    if own := own_weights(checkpoint, {name: state[name] for name in graph.weight_names}, adapter or {}):
         files[WEIGHTS_FILE] = save(own)
     fields = {
         "stage": head.stage,
@@ -66,15 +68,21 @@ def export_transformer(
         "config": {"max_tokens": checkpoint.max_tokens, **(config or {})},
         **manifest_fields,
     }
+    return write_if_faithful(folder, files, fields, lambda bundle: _difference_from_torch(bundle, checkpoint))
+
+
+def write_if_faithful(
+    folder: Path, files: Mapping[str, bytes], fields: dict[str, Any], difference_from_torch: Callable[[Bundle], float]
+) -> Bundle:
     with tempfile.TemporaryDirectory() as scratch:
-        difference = _difference_from_torch(write_bundle(Path(scratch), files, **fields), checkpoint)
+        difference = difference_from_torch(write_bundle(Path(scratch), files, **fields))
     if not difference <= _PARITY_TOLERANCE:
         raise InvalidInput("parity_failed", f"ONNX and torch differ by {difference:.3g}, so no bundle was written.")
     fields["scores"] = {**fields.get("scores", {}), "max_logit_difference_from_torch": difference}
     return write_bundle(folder, files, **fields)
 
 
-def _own_weights(
+def own_weights(
     checkpoint: Checkpoint, needed: dict[str, torch.Tensor], adapter: Mapping[str, torch.Tensor]
 ) -> dict[str, torch.Tensor]:
     """Whatever the hub's file cannot supply."""

@@ -1,0 +1,56 @@
+"""`medspan generate-qa`: question-answer pairs from a whole collection."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from app.cli.console import stderr, stdout
+from app.errors import InvalidInput
+
+
+def generate_qa(
+    out: Annotated[Path, typer.Option(help="Ends in .json (SQuAD), .jsonl or .csv.", dir_okay=False)],
+    collection: Annotated[str | None, typer.Option(help="If left out: `default`, or the only collection.")] = None,
+    max_pairs: Annotated[int, typer.Option(min=1, help="For each document.")] = 5,
+    generator: Annotated[str | None, typer.Option(help="`cloze`, or an installed bundle's name.")] = None,
+    pruning: Annotated[Literal["binary", "biomedical"], typer.Option(case_sensitive=False)] = "binary",
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    limit: Annotated[int | None, typer.Option(min=1, help="Stop after this many documents.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
+) -> None:
+    """Write question-answer pairs from a collection. Run the same command again to resume it."""
+    from rich.progress import Progress
+
+    from app.service import Service
+    from app.settings import Settings
+    from app.synthesis.files import FORMATS
+    from app.synthesis.journal import Journal
+    from app.synthesis.records import Options
+
+    file_format = FORMATS.get(out.suffix.lower().lstrip("."))
+    if file_format is None:
+        raise InvalidInput("unknown_format", f"--out must end in .json (SQuAD), .jsonl or .csv, and {out} does not.")
+    if out.exists() and not overwrite:
+        raise InvalidInput(
+            "destination_in_use", f"{out} exists and may hold a review. Name another, or add --overwrite."
+        )
+    options = Options(max_pairs, generator, pruning, seed)
+    with Service(Settings()) as service:
+        name = service.library.resolve(collection)
+        size = service.library.collection(name).documents
+        journal = Journal.of_command(service.settings, options, name, limit)
+        out.parent.mkdir(parents=True, exist_ok=True)
+        synthesiser = service.synthesisers.get(generator)
+        with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
+            task = progress.add_task("Writing pairs", total=min(size, limit or size))
+            for tally in journal.fill(synthesiser, service.library.documents(name), options, limit):
+                progress.update(task, completed=tally.documents)
+    partial = out.with_name(f".{out.name}.partial")
+    with partial.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(file_format.pieces(journal.harvests()))
+    partial.replace(out)
+    journal.delete()
+    stdout.print(f"Wrote {tally.pairs:,} pairs from {tally.documents:,} documents to {out}.")
+    if tally.dropped:
+        stdout.print("Dropped: " + ", ".join(f"{count:,} {reason}" for reason, count in tally.dropped.most_common()))

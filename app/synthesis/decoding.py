@@ -1,0 +1,84 @@
+"""The generator stage: prompts in, the questions' tokens out.
+
+A generator has two graphs. `encoder.onnx` takes one row of `input_ids`, with `answer_mask` if it wants it, and gives
+any number of tensors, each with rows first. `decoder.onnx` takes those by name, the last `token_ids` and the prompts'
+`attention_mask`, and gives the next token's `logits`. Its output `next.NAME` is its input NAME at the next step: a
+key-value cache, or a recurrent state.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from onnxruntime import InferenceSession
+
+from app.synthesis.prompts import Prompt
+
+ENCODER_FILE = "encoder.onnx"
+DECODER_FILE = "decoder.onnx"
+NEXT = "next."
+MAX_QUESTION_TOKENS = 48
+
+# Dropping finished rows copies every cache, so it waits until they are this share of the batch.
+_FINISHED_SHARE = 0.25
+
+Tensors = dict[str, NDArray]
+
+
+class Decoder:
+    def __init__(self, encoder: InferenceSession, decoder: InferenceSession, config: Mapping[str, Any]) -> None:
+        self._encoder, self._decoder = _by_name(encoder), _by_name(decoder)
+        self._start, self._end, self._unknown = (config[f"{name}_token"] for name in ("start", "end", "unknown"))
+
+    def decode(self, prompts: Sequence[Prompt]) -> list[list[int]]:
+        """Greedily, as one batch. A question that runs to the limit is cut there."""
+        questions: list[list[int]] = [[] for _ in prompts]
+        rows, finished = np.arange(len(prompts)), np.zeros(len(prompts), bool)
+        state = self.encode(prompts)
+        for _ in range(MAX_QUESTION_TOKENS):
+            logits = self.step(state)
+            logits[:, self._unknown] = -np.inf
+            state["token_ids"] = logits.argmax(axis=1)[:, None]
+            finished |= state["token_ids"][:, 0] == self._end
+            for row, token in zip(rows[~finished], state["token_ids"][~finished, 0].tolist(), strict=True):
+                questions[row].append(token)
+            if finished.all():
+                break
+            if finished.mean() >= _FINISHED_SHARE:
+                state = {name: tensor[~finished] for name, tensor in state.items()}
+                rows, finished = rows[~finished], finished[~finished]
+        return questions
+
+    def encode(self, prompts: Sequence[Prompt]) -> Tensors:
+        """The decoder's first inputs. Each prompt is encoded alone, which wastes nothing on padding."""
+        rows = []
+        for prompt in prompts:
+            ids, answer = np.array([[prompt.token_ids], [prompt.answer_mask]], np.int64)
+            first = {"token_ids": np.array([[self._start]], np.int64), "attention_mask": np.ones_like(ids)}
+            rows.append(self._encoder({"input_ids": ids, "answer_mask": answer}) | first)
+        return {name: _stacked([row[name] for row in rows]) for name in rows[0]}
+
+    def step(self, state: Tensors) -> NDArray[np.float32]:
+        """The logits of each row's next token. Moves `state` on, but for its `token_ids`."""
+        outputs = self._decoder(state)
+        logits = outputs.pop("logits")
+        state.update({name.removeprefix(NEXT): tensor for name, tensor in outputs.items()})
+        return logits
+
+
+def _by_name(session: InferenceSession) -> Any:
+    inputs, outputs = ([each.name for each in side] for side in (session.get_inputs(), session.get_outputs()))
+
+    def run(tensors: Tensors) -> Tensors:
+        return dict(zip(outputs, session.run(outputs, {name: tensors[name] for name in inputs}), strict=True))
+
+    return run
+
+
+def _stacked(rows: Sequence[NDArray]) -> NDArray:
+    """Padded with zeros along whichever axis counts tokens."""
+    stack = np.zeros((len(rows), *np.max([row.shape[1:] for row in rows], axis=0)), rows[0].dtype)
+    for index, row in enumerate(rows):
+        stack[(index, *map(slice, row.shape[1:]))] = row[0]
+    return stack

@@ -1,0 +1,27 @@
+"""Classes of answer, and drawing proposals in the proportions that real questions have."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+
+from app.answering.answer_class import answer_class as coarse_class
+from app.synthesis.records import Proposal
+from app.text.terminology import Terminology
+
+_GROUP_CLASSES = {"GENE": "gene", "CHEM": "chemical", "DISO": "disorder"}
+
+
+def answer_class(answer: str, terminology: Terminology) -> str:
+    """The coarse class, but with genes, chemicals and disorders told from other entities."""
+    groups = [group for concept in terminology.lookup(answer)[:1] for group in concept.groups]
+    known = (name for group, name in _GROUP_CLASSES.items() if group in groups)
+    return next(known, None) or coarse_class(answer, terminology)
+
+
+def in_mix(ranked: Sequence[Proposal], shares: Mapping[str, float], generator: random.Random) -> Iterator[Proposal]:
+    """Each next proposal is the best one left of a class drawn by its share."""
+    queues: dict[str, list[Proposal]] = {}
+    for proposal in reversed(ranked):
+        queues.setdefault(proposal.answer_class, []).append(proposal)
+    while names := sorted(name for name, queue in queues.items() if queue and shares.get(name)):
+        (name,) = generator.choices(names, [shares[name] for name in names])
+        yield queues[name].pop()

@@ -1,0 +1,51 @@
+"""The records that a passage becomes on its way to question-answer pairs."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal
+
+from app.answering.records import Span
+from app.corpus.documents import Document
+
+Pruning = Literal["binary", "biomedical"]
+
+CLOZE = "cloze"
+MAX_PAIRS = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """`max_pairs` is for each passage. `generator` None is the one in use."""
+
+    max_pairs: int = 5
+    generator: str | None = None
+    pruning: Pruning = "binary"
+    seed: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """An answer in want of a question. `score` is the pruning's: a mean log probability."""
+
+    span: Span
+    answer_class: str
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """`score` is the reader's, for giving this answer from `context`."""
+
+    question: str
+    answer: Span
+    context: Span
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Harvest:
+    """What a passage gave: every question tried is either in `pairs` or counted in `dropped`."""
+
+    document: Document
+    pairs: list[Pair] = field(default_factory=list)
+    dropped: Counter[str] = field(default_factory=Counter)

@@ -1,0 +1,54 @@
+"""The second stage: a question for each answer, from a model or from the cloze rule."""
+
+import re
+from collections.abc import Sequence
+from typing import Protocol
+
+from app.inference.bundle import TOKENIZER_FILE, Bundle
+from app.inference.cache import ensure_built
+from app.inference.devices import choose_device
+from app.inference.sessions import open_session
+from app.settings import Settings
+from app.synthesis.decoding import DECODER_FILE, ENCODER_FILE, Decoder
+from app.synthesis.prompts import Cue, PromptEncoder
+
+_SECTION_LABEL = re.compile(r"^[A-Z][A-Z ,/&]{3,40}: ?")
+_FINAL_ARTICLE = re.compile(r"\b(?:[Tt]he|[Aa]n?) $")
+
+
+class Writer(Protocol):
+    @property
+    def context(self) -> Sequence[int]:
+        """How many sentences a cue takes before and after the answer's own."""
+
+    def write(self, cues: Sequence[Cue]) -> list[str]: ...
+
+
+class ClozeWriter:
+    """Thaker's rule: the sentence, with "what" in the answer's place."""
+
+    context = (0, 0)
+
+    def write(self, cues: Sequence[Cue]) -> list[str]:
+        openings = (_FINAL_ARTICLE.sub("", _SECTION_LABEL.sub("", cue.before)) for cue in cues)
+        return [
+            f"{opening}{'what' if opening else 'What'}{cue.after.rstrip('.!?;: ')}?"
+            for opening, cue in zip(openings, cues, strict=True)
+        ]
+
+
+class NeuralWriter:
+    def __init__(self, bundle: Bundle, settings: Settings) -> None:
+        config, device = bundle.manifest.config, choose_device(settings.device, settings.precision)
+        encoder, decoder = (
+            open_session(ensure_built(bundle, device.precision, settings.cache_dir, graph), device.provider)
+            for graph in (ENCODER_FILE, DECODER_FILE)
+        )
+        self.context: Sequence[int] = config["context"]
+        self._prompts = PromptEncoder(bundle.file(TOKENIZER_FILE).read_text("utf-8"), config)
+        self._decoder = Decoder(encoder, decoder, config)
+
+    def write(self, cues: Sequence[Cue]) -> list[str]:
+        """As one batch, on the caller's thread: a second in the models' pool would hold up every question."""
+        prompts = [self._prompts.prompt(cue) for cue in cues]
+        return [self._prompts.question(*each) for each in zip(self._decoder.decode(prompts), prompts, strict=True)]

@@ -1,0 +1,57 @@
+"""Where in its passages a labelled question's answer stands: what the tagger and the generator both learn from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from app.evaluation.datasets import LabelledQuestion
+from app.text.sentences import split_sentences
+from app.text.terms import search_terms
+from training.annotation import find_mentions
+
+sentences_in = lru_cache(maxsize=1024)(split_sentences)
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """`support` is the share of the question's search terms that the answer's sentence holds."""
+
+    text: str
+    start: int
+    end: int
+    support: float
+
+
+def answer_places(question: LabelledQuestion) -> list[Place]:
+    """For each passage that has the answer, the mention whose sentence best matches the question. Best first."""
+    asked = set(search_terms(question.text))
+    answers = [answer.lower().rstrip(".") for answer in question.synonyms]
+    best = []
+    for text in dict.fromkeys(passage.text for passage in question.passages):
+        places = []
+        for start, end in sentences_in(text):
+            sentence = text[start:end]
+            if any(answer in sentence.lower() for answer in answers):
+                support = len(asked.intersection(search_terms(sentence))) / max(len(asked), 1)
+                mentions = (each for each in find_mentions(question.synonyms, sentence, None, ()) if each.exact)
+                places += [Place(text, start + each.start, start + each.end, support) for each in mentions]
+        if places:
+            best.append(max(places, key=lambda place: (place.support, place.end - place.start)))
+    return sorted(best, key=lambda place: -place.support)
+
+
+def factoids_apart_from(questions: Iterable[LabelledQuestion], held_out: Iterable[str]) -> list[LabelledQuestion]:
+    """The answerable factoid questions, without any passage from the articles whose PMIDs are `held_out`."""
+    pmids = frozenset(held_out)
+    return [
+        replace(question, passages=tuple(each for each in question.passages if each.metadata.get("pmid") not in pmids))
+        for question in questions
+        if question.kind == "factoid" and question.answers
+    ]
+
+
+def cited_pmids(questions: Iterable[LabelledQuestion]) -> set[str]:
+    cited: set[str] = set()
+    for question in questions:
+        cited.update(question.pmids, (each.metadata["pmid"] for each in question.passages if "pmid" in each.metadata))
+    return cited

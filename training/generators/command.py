@@ -1,0 +1,35 @@
+"""From labelled questions to a generator bundle."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from transformers import AutoModelForSeq2SeqLM
+
+from app.errors import InvalidInput
+from app.evaluation.datasets import LabelledQuestion
+from app.inference.bundle import Bundle
+from training.adapter_plan import AdapterPlan
+from training.bundles import check_destination
+from training.export.checkpoints import load_checkpoint
+from training.export.generator import export_t5
+from training.generators import t5
+from training.generators.examples import make_examples
+
+
+def train_generator(
+    plan: AdapterPlan,
+    domain: Sequence[LabelledQuestion],
+    general: Sequence[LabelledQuestion],
+    out: Path,
+    training_data: Sequence[str],
+) -> Bundle:
+    check_destination(out)
+    checkpoint = load_checkpoint(plan.base, AutoModelForSeq2SeqLM, check_family=t5.check_family, **t5.TRAINING_CONFIG)
+    own, others = (
+        make_examples(questions, checkpoint.tokenizer_json, t5.CONFIG | {"template": template}, plan.seed)
+        for questions, template in ((domain, t5.DOMAIN_TEMPLATE), (general, t5.GENERAL_TEMPLATE))
+    )
+    if not own:
+        raise InvalidInput("nothing_to_learn", "No question shares enough words with a sentence that holds its answer.")
+    adapter = plan.fit(checkpoint.model, own, others, lambda each: len(each.prompt.token_ids), t5.loss, t5.LAYERS)
+    return export_t5(checkpoint, out, adapter, t5.CONFIG, training_data=list(training_data))
