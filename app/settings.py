@@ -24,6 +24,7 @@ class Settings(BaseSettings):
     tagger: str | None = None
     generator: str | None = None
     analyser: str | None = None
+    selector: str | None = None
 
     def __init__(self, **values: Any) -> None:
         try:

@@ -1,19 +1,82 @@
-"""Ranking sentences by how likely they are to hold the answer."""
+"""The selector stage: ranking sentences by how likely they are to hold the answer.
 
+A selector's bundle has a scorer, a graph from `features` (a column for each name in the manifest) to `probabilities`.
+It may also have a cross-encoder, whose `logits` for the best few sentences by BM25 become two more features.
+"""
+
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rank_bm25 import BM25Plus
+import numpy as np
+from numpy.typing import NDArray
 
+from app.answering.analysis import ExpectedAnswerType
+from app.answering.lexical import best_first, match, shortlist
 from app.answering.records import Sentence
-from app.text.terms import search_terms
+from app.answering.sentence_features import feature_matrix, sentence_features
+from app.answering.term_table import TermTable
+from app.inference.bundle import GRAPH_FILE, Bundle
+from app.inference.model import PairModel
+from app.inference.sessions import CPU, open_session
+from app.settings import Settings
+from app.text.terminology import Terminology
+
+SCORER_FILE = "scorer.onnx"
+RARITIES_FILE = "rarities.json"
+
+# The logit of a sentence that leaves the tokenizer no tokens, such as a zero-width space.
+_NOTHING_READ = -10.0
 
 
 def rank_sentences(question: str, sentences: Sequence[Sentence]) -> list[Sentence]:
-    terms = [search_terms(sentence.text) for sentence in sentences]
-    if not any(terms):
-        return list(sentences)
-    # BM25Okapi scores true matches at or below zero when there are few sentences.
-    scores = BM25Plus(terms, b=0.3, delta=0).get_scores(list(dict.fromkeys(search_terms(question))))
-    scored = [replace(sentence, score=float(score)) for sentence, score in zip(sentences, scores, strict=True)]
-    return sorted(scored, key=lambda sentence: -sentence.score)
+    """By BM25 alone."""
+    return _ranked(sentences, match(question, sentences).bm25)
+
+
+def cross_encoder_logits(model: PairModel, question: str, sentences: Sequence[Sentence]) -> NDArray[np.float32]:
+    """A sentence that needs several windows takes its best one's."""
+    texts = list(dict.fromkeys(sentence.text for sentence in sentences))
+    windows = model.encoder.windows(question, texts)
+    outputs = iter(model.run([window.row for of_text in windows for window in of_text]))
+    logits = {
+        text: max((next(outputs)[0][0] for _ in own), default=_NOTHING_READ)
+        for text, own in zip(texts, windows, strict=True)
+    }
+    return np.array([logits[sentence.text] for sentence in sentences], np.float32)
+
+
+class Selector:
+    def __init__(self, bundle: Bundle, settings: Settings, terminology: Terminology) -> None:
+        self.bundle = bundle
+        self._cross_encoder = PairModel(bundle, settings) if GRAPH_FILE in bundle.manifest.checksums else None
+        self.provider = self._cross_encoder.provider if self._cross_encoder else CPU
+        self.precision = self._cross_encoder.precision if self._cross_encoder else "fp32"
+        self._scorer = open_session(bundle.file(SCORER_FILE))
+        self._table = TermTable(json.loads(bundle.file(RARITIES_FILE).read_bytes()), terminology)
+
+    def rank(self, question: str, expected: ExpectedAnswerType, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """Every sentence, best first, with a score from 0 to 1. `sentences` come in reading order."""
+        if not sentences:
+            return []
+        if self._cross_encoder is None:
+            return _ranked(sentences, self._score(question, expected, sentences))
+        bm25 = match(question, sentences).bm25
+        places = shortlist(bm25, self.bundle.manifest.config["shortlist"])
+        chosen = [sentences[at] for at in places]
+        read = self._score(question, expected, chosen, cross_encoder_logits(self._cross_encoder, question, chosen))
+        # The rest follow in the order of BM25.
+        scores = read.min() * bm25 / (bm25.max() + 1)
+        scores[places] = read
+        return _ranked(sentences, scores)
+
+    def _score(
+        self, question: str, expected: ExpectedAnswerType, sentences: Sequence[Sentence], logits: NDArray | None = None
+    ) -> NDArray[np.float32]:
+        features = sentence_features(question, expected, sentences, self._table, logits)
+        matrix = feature_matrix(features, self.bundle.manifest.config["features"])
+        return self._scorer.run(["probabilities"], {"features": matrix})[0][:, 1].clip(0, 1)
+
+
+def _ranked(sentences: Sequence[Sentence], scores: NDArray) -> list[Sentence]:
+    return [replace(sentences[at], score=float(scores[at])) for at in best_first(scores)]

@@ -7,7 +7,12 @@ from app.inference.bundle import MANIFEST_FILE, Bundle
 from app.settings import Settings
 from app.shipped_files import MODELS_DIR
 
-DEFAULT_BUNDLES = {"reader": "tinyroberta-squad2", "terminology": "mesh-hgnc"}
+DEFAULT_BUNDLES = {
+    "reader": "tinyroberta-squad2",
+    "terminology": "mesh-hgnc",
+    "analyser": "question-analyser",
+    "selector": "feature-selector",
+}
 
 
 def shipped_bundles() -> list[Bundle]:
