@@ -9,7 +9,17 @@ from collections.abc import Callable
 from pathlib import Path
 
 from app.errors import MedspanError
-from benchmarks import collection_scale, confidence, footprint, literature, precision, retrieval, snippets, squad
+from benchmarks import (
+    collection_scale,
+    confidence,
+    footprint,
+    literature,
+    precision,
+    retrieval,
+    snippets,
+    squad,
+    variants,
+)
 from benchmarks.provenance import provenance
 from benchmarks.suite import Run
 from benchmarks.tables import replace_marked
@@ -23,6 +33,7 @@ SUITES: dict[str, Callable[[Run], str]] = {
     "footprint": footprint.run,
     "precision": precision.run,
     "squad": squad.run,
+    "variants": variants.run,
     "scifact": retrieval.run,
     "loading": collection_scale.loading,
     "scale": collection_scale.scale,

@@ -140,4 +140,5 @@ class Terminology:
 
     def _concept(self, sense: int) -> Concept:
         row = sense >> FLAG_BITS
-        return Concept(self._ids[row].decode(), *self._kinds[self._kind_of_row[row]], row)
+        types, groups = self._kinds[self._kind_of_row[row]]
+        return Concept(self._ids[row].decode(), types, groups, row)

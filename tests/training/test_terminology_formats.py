@@ -74,6 +74,8 @@ synonym: "fever" BROAD []\n\n[Term]\nid: ZO:2\nname: old zorb\nis_obsolete: true
     [
         "Z0001\tzorbosis\nZ0001\tzorbic fever, acute\n",
         '\ufeffMy terms\r\nConcept ID,Synonyms\r\n\r\nZ0001,zorbosis\r\n,\r\nZ0001,"zorbic fever, acute"\r\n',
+        "synonym;remarks;id\rzorbosis;;Z0001\rzorbic fever, acute;rare;Z0001\r",
+        "zorbosis\tzorbosis\nZORBOSIS\tzorbic fever, acute\n",
         "term;synonym\n zorbosis ; zorbic fever, acute\n",
     ],
 )

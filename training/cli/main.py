@@ -5,7 +5,9 @@ import typer
 from app.cli.console import run_command
 from training.cli.export import export
 from training.cli.reader import reader
-from training.cli.terminology import annotate, terminology
+from training.cli.selector import selector
+from training.cli.synthesis import generator, tagger
+from training.cli.terminology import analyser, annotate, terminology
 
 cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -16,9 +18,13 @@ def _about() -> None:
 
 
 cli.command()(export)
+cli.command()(tagger)
+cli.command()(generator)
+cli.command()(selector)
 cli.command()(reader)
 cli.command()(terminology)
 cli.command()(annotate)
+cli.command()(analyser)
 
 
 def main() -> None:

@@ -69,6 +69,18 @@ def annotate(
     )
 
 
+def analyser(
+    data: Annotated[Path, typer.Argument(help="The data folder.", exists=True, file_okay=False)],
+    out: Annotated[Path, typer.Option(help="The bundle folder to write.")],
+    terminology: TerminologyOption = DEFAULT_TERMINOLOGY,
+) -> None:
+    """Train the question analyser from the data folder's question-types, bioasq, vectors and pubmed."""
+    from training.analyser.train import train_analyser
+
+    for name, score in train_analyser(data, _open_terminology(terminology), out).manifest.scores.items():
+        stdout.print(f"{name}: {score}")
+
+
 def _open_terminology(folder: Path) -> "Terminology":
     from app.inference.bundle import Bundle
     from app.text.terminology import Terminology

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import IO
 from xml.etree import ElementTree
 
 from app.errors import InvalidInput
+from app.text.spelling import spelling_key
 from training.terminology.compiler import Entry
 from training.terminology.semantic_types import types_of_tree_numbers
 
@@ -41,7 +43,7 @@ def read_vocabularies(paths: list[Path]) -> Iterator[Entry]:
 def read_lines(path: Path) -> Iterator[str]:
     try:
         with _open(path) as file:
-            yield from (line.decode("utf-8-sig").rstrip("\r\n") for line in file)
+            yield from (line.removesuffix("\n") for line in io.TextIOWrapper(file, encoding="utf-8-sig"))
     except (UnicodeDecodeError, EOFError, gzip.BadGzipFile) as error:
         raise InvalidInput("bad_terminology", f"{path} is not whole UTF-8 text ({error}). Save it as UTF-8.") from error
 
@@ -110,13 +112,33 @@ def _read_obo(path: Path) -> Iterator[Entry]:
 
 def _read_table(path: Path, source: str) -> Iterator[Entry]:
     """Rows of a concept (its id or its name) and one of its names."""
-    lines = [line for line in read_lines(path) if line.strip(" \t,;|")]
-    tables = ([[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=mark)] for mark in "\t;,|")
-    rows = max(tables, key=lambda table: sum(sum(map(bool, row)) == 2 for row in table))
-    filled = [[cell for cell in row if cell] for row in rows]
-    header = next((n for n, row in enumerate(filled[:5]) if len(row) == 2 and all(map(_HEADINGS.fullmatch, row))), -1)
-    for row in filled[header + 1 :]:
-        if len(row) != 2:
+    for concept, name in _table_rows(path):
+        is_id = re.fullmatch(r"\w+:\S+|\D{0,3}\d{4,}|\d+", concept)
+        yield Entry(f"{source}:{concept if is_id else spelling_key(concept)}", [name] if is_id else [concept, name])
+
+
+def _table_rows(path: Path) -> Iterator[list[str]]:
+    """A header, if there is one, says which two columns are meant."""
+    lines = [line + "\n" for line in read_lines(path)]
+    try:
+        tables = [[[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=mark)] for mark in "\t;,|"]
+    except csv.Error as error:
+        raise InvalidInput("bad_terminology", f"{path} is not a table: {error}.") from error
+    rows = [row for row in max(tables, key=lambda table: sum(len(row) > 1 for row in table)) if any(row)]
+    columns = None
+    for number, row in enumerate(rows[:5]):
+        headed = [column for column, cell in enumerate(row) if _HEADINGS.fullmatch(cell)]
+        if len(headed) == 2:
+            rows, columns = rows[number + 1 :], sorted(headed, key=lambda column: _heading_rank(row[column]))
+            break
+    for row in rows:
+        cells = [cell for column in columns or range(len(row)) for cell in row[column : column + 1] if cell]
+        if len(cells) != 2:
             raise InvalidInput("bad_terminology", f"{path}: expected a concept and one name in the row {row}.")
-        is_id = re.fullmatch(r"\w+:\S+|\D{0,3}\d{4,}|\d+", row[0])
-        yield Entry(f"{source}:{row[0]}", row[1:] if is_id else row)
+        yield cells
+
+
+def _heading_rank(heading: str) -> int:
+    if re.search("synonym|alias", heading, re.IGNORECASE):
+        return 2
+    return 1 if re.search("name|term|label", heading, re.IGNORECASE) else 0
