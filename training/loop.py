@@ -33,6 +33,8 @@ class Run:
 
 
 def training_device() -> torch.device:
+    # cuDNN's attention builds a plan for each new shape, and padded text has a new shape at almost every step.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
