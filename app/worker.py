@@ -1,12 +1,11 @@
 """The process that runs one job. app.corpus.jobs.runner starts it and sends it the settings and the job."""
 
 import os
-import pickle
 import sys
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 
+from app.corpus.children import receive_request
 from app.corpus.jobs.imports import import_files, import_from_pubmed
 from app.corpus.jobs.queue import Job, JobQueue, Superseded
 from app.corpus.library import Library
@@ -32,16 +31,10 @@ def run_job(job: Job, settings: Settings, library: Library) -> None:
         queue.finish(job, error)
 
 
-def _exit_with_the_server() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
-
-
 def main() -> None:
-    settings, job = pickle.load(sys.stdin.buffer)
+    settings, job = receive_request()
     if sys.platform != "win32":
         os.nice(_NICENESS)  # Questions come first.
-    threading.Thread(target=_exit_with_the_server, daemon=True).start()
     library = Library(settings)
     run_job(job, settings, library)
     library.close()

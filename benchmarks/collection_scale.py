@@ -4,6 +4,7 @@ import json
 import os
 import re
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -87,18 +88,22 @@ def _ingest(run: Run, source: Path, collection: str) -> tuple[float, float]:
     started, peak = time.perf_counter(), 0.0
     with ThreadPoolExecutor(1) as pool:
         command = pool.submit(medspan, run.scratch, "ingest", source, "--collection", collection, "--json")
-        while not wait([command], 0.1).done:
-            peak = max(peak, _megabytes_of_children())
+        while not wait([command], 0.2).done:
+            peak = max(peak, _megabytes_of_descendants())
     if skipped := json.loads(command.result())["skipped"]:
         raise Unavailable("import_incomplete", f"The import skipped {len(skipped)} records, first {skipped[0]}.")
     return time.perf_counter() - started, peak
 
 
-def _megabytes_of_children() -> float:
+def _megabytes_of_descendants() -> float:
     """Linux only. The index's mapped pages are left out, as the system takes them back at need."""
-    kibibytes = 0
+    children: dict[int, list[tuple[int, int]]] = defaultdict(list)
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
-            if f"PPid:\t{os.getpid()}\n" in (status := (process / "status").read_text()):
-                kibibytes += sum(map(int, re.findall(r"RssAnon:\s*(\d+)", status)))
-    return kibibytes * 1024 / 1e6
+            if found := re.search(r"PPid:\s*(\d+).*RssAnon:\s*(\d+)", (process / "status").read_text(), re.DOTALL):
+                children[int(found[1])].append((int(process.name), int(found[2])))
+
+    def kibibytes_below(parent: int) -> int:
+        return sum(kibibytes + kibibytes_below(pid) for pid, kibibytes in children[parent])
+
+    return kibibytes_below(os.getpid()) * 1024 / 1e6

@@ -1,12 +1,16 @@
 """What an import reads from, with how far the reading has got."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from app.corpus.formats import Record, read_sources
+from app.corpus.read_ahead import ReadAhead
 from app.settings import Settings
+
+# Less than this is parsed in the time that a second process takes to start.
+READ_AHEAD_BYTES = 4 << 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,9 +20,10 @@ class Feed:
     place: Callable[[], str]
 
 
-def file_feed(paths: Iterable[Path], columns: Mapping[str, str] | None = None) -> Feed:
-    reading = read_sources(paths, columns)
-    return Feed(reading, lambda: reading.bytes_done / max(reading.bytes_total, 1), lambda: reading.place)
+def file_feed(paths: list[Path], columns: Mapping[str, str] | None = None) -> Feed:
+    here = read_sources(paths, columns)
+    reading = ReadAhead(paths, columns) if here.bytes_total >= READ_AHEAD_BYTES else here
+    return Feed(reading, lambda: reading.bytes_done / max(here.bytes_total, 1), lambda: reading.place)
 
 
 def pubmed_feed(query: str, limit: int | None, settings: Settings) -> Feed:

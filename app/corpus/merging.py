@@ -30,6 +30,8 @@ def merge(stored: Document, new: Document) -> Document:
     body = stored if _has_poorer_text(new, stored) else new
     lead, other = (new, stored) if _has_better_citation(new, stored, body is new) else (stored, new)
     metadata = {**other.metadata, **lead.metadata}
+    if metadata.get("excerpts") is True and not _is_excerpts(body):
+        del metadata["excerpts"]
     if stored.metadata.get("retracted") or new.metadata.get("retracted"):
         metadata["retracted"] = stored.metadata.get("retracted") or True
     types = [document.metadata.get("publication_types") for document in (lead, other)]
@@ -49,7 +51,14 @@ def _doi(document: Document) -> str | None:
     return doi.lower() if isinstance(doi, str) and doi else None
 
 
+def _is_excerpts(document: Document) -> bool:
+    """BioASQ's snippets overlap, so joined they may be longer than the abstract that they quote."""
+    return document.metadata.get("excerpts") is True
+
+
 def _has_poorer_text(new: Document, stored: Document) -> bool:
+    if new.text and stored.text and _is_excerpts(new) != _is_excerpts(stored):
+        return _is_excerpts(new)
     if new.text == stored.text:
         return len(new.parts) < len(stored.parts) or (not new.text and len(new.metadata) < len(stored.metadata))
     if _is_lesser(new.text, stored.text):
@@ -70,6 +79,8 @@ def _is_lesser(text: str, other: str) -> bool:
 
 
 def _has_better_citation(new: Document, stored: Document, has_better_text: bool) -> bool:
+    if _is_excerpts(new) != _is_excerpts(stored) and _authority(new) == _authority(stored):
+        return _is_excerpts(stored)
     return has_better_text if _authority(new) == _authority(stored) else _authority(new) > _authority(stored)
 
 

@@ -93,6 +93,14 @@ def test_a_retraction_sticks(library, records):
     assert after(library, *records, later)[0].metadata["retracted"] is True
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_joined_snippets_lose_to_the_abstract_however_long(library, order):
+    snippets = Document("7", ABSTRACT * 3, "Metf", {"pmid": "7", "excerpts": True})
+    assert after(library, *[BARE, snippets][::order]) == [BARE]
+    (paper,) = after(library, *[CSV, snippets][::order])
+    assert (paper.title, paper.text, paper.metadata["excerpts"]) == (CSV.title, snippets.text, True)
+
+
 def test_two_pmids_with_one_doi_stay_two_papers(library):
     assert len(after(library, XML, replace(XML, id="8", metadata={"pmid": "8", "doi": DOI}))) == 2
 

@@ -95,8 +95,10 @@ def test_a_cancelled_or_retaken_job_writes_nothing_more(settings, library, queue
     assert sum(collection.documents for collection in library.collections()) == 0
 
 
-def test_cancelling_stops_a_worker_that_hangs(settings, queue, jobs, monkeypatch):
-    monkeypatch.setattr(runner, "_WORKER", (sys.executable, "-c", "import time; time.sleep(120)"))
+def test_cancelling_stops_a_worker_that_hangs(settings, queue, jobs, monkeypatch, tmp_path):
+    monkeypatch.setattr(runner, "_WORKER", "hanging")
+    (tmp_path / "hanging.py").write_text("import time; time.sleep(120)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     queue_import(settings, queue, 10)
     jobs.start()
     wait_for(lambda: queue.get("job").status == "running")
@@ -106,7 +108,7 @@ def test_cancelling_stops_a_worker_that_hangs(settings, queue, jobs, monkeypatch
 
 
 def test_a_job_whose_process_keeps_dying_fails(settings, queue, jobs, monkeypatch):
-    monkeypatch.setattr(runner, "_WORKER", (sys.executable, "-c", "raise SystemExit(3)"))
+    monkeypatch.setattr(runner, "_WORKER", "no_such_module")
     queue_import(settings, queue, 10)
     jobs.start()
     wait_for(lambda: queue.get("job").is_finished)

@@ -5,9 +5,7 @@ server with it.
 """
 
 import logging
-import pickle
 import subprocess
-import sys
 import threading
 from collections import Counter
 from collections.abc import Mapping
@@ -18,6 +16,7 @@ from uuid import uuid4
 from filelock import FileLock, Timeout
 
 from app.corpus import store
+from app.corpus.children import child_process
 from app.corpus.jobs.queue import Job, JobQueue
 from app.corpus.jobs.uploads import remove_spent_uploads
 from app.corpus.library import Library
@@ -27,8 +26,7 @@ from app.settings import Settings
 _IDLE_SECONDS = 2.0
 _WATCH_SECONDS = 0.2
 _MOST_CRASHES = 3
-# -P keeps a folder called `app` in the working directory from being imported in place of ours.
-_WORKER = (sys.executable, "-P", "-m", "app.worker")
+_WORKER = "app.worker"
 
 
 def new_job_id() -> str:
@@ -81,14 +79,9 @@ class JobRunner:
             self._wake.wait(_IDLE_SECONDS)
 
     def _run(self, job: Job) -> None:
-        # In its own session, Ctrl-C does not reach the worker. It ends when its input closes, as it does if we die.
-        with subprocess.Popen(_WORKER, stdin=subprocess.PIPE, bufsize=0, start_new_session=True) as worker:
-            assert worker.stdin
-            with suppress(BrokenPipeError):
-                worker.stdin.write(pickle.dumps((self._settings, job)))
+        with child_process(_WORKER, (self._settings, job)) as worker:
             while worker.poll() is None:
                 if self._stopping.is_set() or self.queue.get(job.id).status == "cancelled":
-                    worker.kill()
                     return
                 with suppress(subprocess.TimeoutExpired):
                     worker.wait(_WATCH_SECONDS)
