@@ -40,6 +40,7 @@ def merge(stored: Document, new: Document) -> Document:
         metadata["publication_types"] = types[0] + [name for name in types[1] if name not in types[0]]
     return replace(
         body,
+        text=_pooled(stored.text, new.text) if _is_excerpts(stored) and _is_excerpts(new) else body.text,
         id=new.id if is_named_by_pmid(new) else stored.id,
         title=_real_title(lead) or _real_title(other) or lead.title,
         metadata=metadata,
@@ -54,6 +55,10 @@ def _doi(document: Document) -> str | None:
 def _is_excerpts(document: Document) -> bool:
     """BioASQ's snippets overlap, so joined they may be longer than the abstract that they quote."""
     return document.metadata.get("excerpts") is True
+
+
+def _pooled(excerpts: str, more: str) -> str:
+    return "\n\n".join([excerpts, *(each for each in more.split("\n\n") if each not in excerpts)]).strip()
 
 
 def _has_poorer_text(new: Document, stored: Document) -> bool:

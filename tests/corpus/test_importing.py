@@ -101,6 +101,13 @@ def test_joined_snippets_lose_to_the_abstract_however_long(library, order):
     assert (paper.title, paper.text, paper.metadata["excerpts"]) == (CSV.title, snippets.text, True)
 
 
+def test_snippets_from_two_files_are_pooled(library):
+    files = [
+        Document("7", text, "Metformin", {"pmid": "7", "excerpts": True}) for text in ("One.\n\nTwo.", "Two.\n\nSix.")
+    ]
+    assert after(library, *files)[0].text == "One.\n\nTwo.\n\nSix."
+
+
 def test_two_pmids_with_one_doi_stay_two_papers(library):
     assert len(after(library, XML, replace(XML, id="8", metadata={"pmid": "8", "doi": DOI}))) == 2
 
