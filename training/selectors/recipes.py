@@ -23,6 +23,11 @@ if TYPE_CHECKING:
 SHORTLIST = 48
 # The scorer learns how far to trust the cross-encoder from questions that the cross-encoder has not seen.
 _KEPT_FOR_SCORER = Fold(1, 6)
+# With the lexical and place features as well, MAP was lower on the dev sets.
+_BESIDE_CROSS_ENCODER = [
+    *("logit", "logit_gap", "recurrence", "recurrence_documents"),
+    *("type_recurrence", "type_held", "type_number"),
+]
 
 
 def feature_selector(material: Material, describer: Describer, out: Path, seed: int) -> Bundle:
@@ -64,9 +69,7 @@ def _shortlists(pools: Sequence[Pool]) -> list[Pool]:
 
 def _scorer_files(examples: Sequence[Example], material: Material, seed: int) -> tuple[dict[str, bytes], list[str]]:
     if not examples:
-        raise InvalidInput(
-            "nothing_to_learn", "Too few questions have both a right and a wrong sentence."
-        )
-    names = list(examples[0].features)
+        raise InvalidInput("nothing_to_learn", "Too few questions have both a right and a wrong sentence.")
+    names = _BESIDE_CROSS_ENCODER if "logit" in examples[0].features else list(examples[0].features)
     rarities = json.dumps(material.rarities, separators=(",", ":")).encode()
     return {SCORER_FILE: scorer_graph(fit_scorer(examples, names, seed)), RARITIES_FILE: rarities}, names
