@@ -39,12 +39,13 @@ class Skip(BaseModel):
 
 
 class ImportReport(BaseModel):
-    records: int = Field(0, description="How many were read: the sum of the other counts.")
+    records: int = Field(0, description="How many were read: the sum of the next five counts.")
     added: int = 0
     updated: int = 0
     unchanged: int = 0
     deleted: int = 0
     skipped_count: int = 0
+    renamed: int = Field(0, description="Documents named by a digest, because a different text holds their id.")
     skipped: list[Skip] = Field([], description=f"The first {SKIPS_SHOWN:,}. The job's result has them all.")
 
 

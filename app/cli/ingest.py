@@ -78,6 +78,10 @@ def _print_report(collection: str, tally: "Tally", skips: list["Skipped"]) -> No
         line = f"Skipped {skip.place}: {skip.cause}"
         # File names come from archives, and must not steer the terminal.
         print("".join(character if character.isprintable() else "?" for character in line))
+    if tally.renamed:
+        stdout.print(
+            f"Named by a digest, as a different text holds their id (it is in their metadata): {tally.renamed:,}."
+        )
     deleted = f"{tally.deleted:,} deleted, " if tally.deleted else ""
     stdout.print(
         f"{collection}: {tally.added:,} added, {tally.updated:,} updated, {tally.unchanged:,} unchanged, "

@@ -35,14 +35,16 @@ class Batch:
         self._by_doi: dict[str, _Entry] = {}
         self._changed: dict[_Entry, None] = {}
         self._removed_keys: list[int] = []
+        self._loaded_keys: set[int] = set()
 
     def load(self, ids: Iterable[str], records: Sequence[Document] = ()) -> None:
-        """Call it once, first, with everything that the batch will touch."""
+        """Call it with each id and record before the batch touches it."""
         names = {*ids, *(record.id for record in records)}
         dois = {name.lower() for name in names if "/" in name} | set(filter(None, map(linking_doi, records)))
         for column, values in (("id", names), ("doi", dois)):
             for row in sorted(store.rows_where(self.connection, self.collection, column, values), key=lambda r: r.key):
-                if row.id not in self._by_id:
+                if row.key not in self._loaded_keys:
+                    self._loaded_keys.add(row.key)
                     self._remember(_Entry(row.key, store.to_document(row), row.fingerprints))
 
     def put(self, new: Document, overwrite: bool = False) -> Outcome:
@@ -71,6 +73,10 @@ class Batch:
 
     def get(self, document_id: str) -> Document | None:
         return entry.document if (entry := self._by_id.get(document_id)) else None
+
+    def match(self, new: Document) -> Document | None:
+        """What `put` would merge the record into."""
+        return entries[0].document if (entries := self._same_paper(new)) else None
 
     def remove(self, document_id: str) -> None:
         entry = self._by_id[document_id]

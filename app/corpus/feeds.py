@@ -18,12 +18,16 @@ class Feed:
     records: Iterator[Record]
     share_done: Callable[[], float]
     place: Callable[[], str]
+    # Where the file being read lies, if it is one that may be edited there and imported again.
+    path: Callable[[], str] = str
 
 
 def file_feed(paths: list[Path], columns: Mapping[str, str] | None = None) -> Feed:
     here = read_sources(paths, columns)
     reading = ReadAhead(paths, columns) if here.bytes_total >= READ_AHEAD_BYTES else here
-    return Feed(reading, lambda: reading.bytes_done / max(here.bytes_total, 1), lambda: reading.place)
+    return Feed(
+        reading, lambda: reading.bytes_done / max(here.bytes_total, 1), lambda: reading.place, lambda: reading.path
+    )
 
 
 def pubmed_feed(query: str, limit: int | None, settings: Settings) -> Feed:

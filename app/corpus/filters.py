@@ -10,7 +10,7 @@ from app.corpus.documents import Document
 
 _Value = str | bool | int | float
 _Year = Annotated[int, Field(ge=0, le=9999)]
-_SCALARS = (str, int, float)
+_LISTS = (list, tuple)
 _LONGEST_LABEL = 200
 
 
@@ -73,7 +73,7 @@ def year_of(document: Document) -> int | None:
 
 def _add_labels(labels: set[str], prefix: str, fields: dict[str, Any]) -> None:
     for field, value in fields.items():
-        values = value if isinstance(value, list | tuple) else [value]
+        values = value if isinstance(value, _LISTS) else [value]
         labels.update(_labels(prefix + field, values))
         for nested in values:
             if isinstance(nested, dict):
@@ -89,12 +89,16 @@ def _exact_id_label(document_id: str) -> str:
 
 
 def _labels(field: str, values: Iterable[object]) -> list[str]:
-    labels = [
-        f"{field}\x1f{value.strip() if isinstance(value, str) else str(value).removesuffix('.0')}".casefold()
-        for value in values
-        if isinstance(value, _SCALARS)
-    ]
-    return [label if len(label) <= _LONGEST_LABEL and label.isascii() else _digest(label) for label in labels]
+    labels = []
+    for value in values:
+        if isinstance(value, str):
+            label = f"{field}\x1f{value.strip()}".casefold()
+        elif isinstance(value, int | float):
+            label = f"{field}\x1f{value}".removesuffix(".0").casefold()
+        else:
+            continue
+        labels.append(label if len(label) <= _LONGEST_LABEL and label.isascii() else _digest(label))
+    return labels
 
 
 def _digest(label: str) -> str:

@@ -3,16 +3,18 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from sqlalchemy import Connection
 
 from app.corpus import store
+from app.corpus.arrivals import Arrival, arrivals
 from app.corpus.batch import Batch
 from app.corpus.documents import Document
 from app.corpus.feeds import Feed
-from app.corpus.formats import Deletion, Record, Skipped
+from app.corpus.formats import Deletion, Skipped
 from app.corpus.library import Library
-from app.corpus.merging import is_paper
+from app.corpus.placing import Placer
 from app.corpus.withdrawn import Withdrawn
 from app.errors import InvalidInput, MedspanError
 
@@ -24,7 +26,7 @@ _BATCH_SECONDS = 2.0
 
 @dataclass(slots=True)
 class Tally:
-    """Each of the `records` read is counted once among the rest."""
+    """Each of the `records` read is counted once among the next five. `renamed` documents found their id taken."""
 
     records: int = 0
     added: int = 0
@@ -32,6 +34,7 @@ class Tally:
     unchanged: int = 0
     deleted: int = 0
     skipped_count: int = 0
+    renamed: int = 0
 
 
 # Called inside each batch's transaction, with that batch's skips. Raising undoes the batch and ends the import.
@@ -49,15 +52,12 @@ class Importer:
 
     def run(self, feed: Feed) -> Tally:
         store.check_name(self.collection)
-        placed = _with_places(feed)
-        for _ in zip(range(self.tally.records), placed, strict=False):
-            pass
-        for pending in _batches(placed):
+        for pending in _batches(islice(arrivals(feed), self.tally.records, None)):
             self._commit(pending)
         return self.tally
 
-    def _commit(self, pending: list[tuple[str, Record]]) -> None:
-        skips = [record for _, record in pending if isinstance(record, Skipped)]
+    def _commit(self, pending: list[Arrival]) -> None:
+        skips = [each.record for each in pending if isinstance(each.record, Skipped)]
         if len(skips) == len(pending):
             # An import that brings nothing leaves no empty collection behind.
             with self.library.database.writing() as connection:
@@ -67,12 +67,13 @@ class Importer:
         with self.library.writing(self.collection, create=self.tally.records == self.tally.skipped_count) as batch:
             self._close_batch(batch.connection, len(pending), self._apply(batch, pending))
 
-    def _apply(self, batch: Batch, pending: list[tuple[str, Record]]) -> list[Skipped]:
-        ids = {record.id for _, record in pending if not isinstance(record, Skipped)}
-        batch.load(ids, [record for _, record in pending if isinstance(record, Document)])
-        withdrawn = Withdrawn(batch, ids)
+    def _apply(self, batch: Batch, pending: list[Arrival]) -> list[Skipped]:
+        placer = Placer(batch, pending)
+        batch.load(each.record.id for each in pending if isinstance(each.record, Deletion))
+        withdrawn = Withdrawn(batch, {each.record.id for each in pending if not isinstance(each.record, Skipped)})
         skips = []
-        for place, record in pending:
+        for arrival in pending:
+            place, record = arrival.place, arrival.record
             if isinstance(record, Skipped):
                 skips.append(record)
             elif isinstance(record, Deletion):
@@ -81,9 +82,11 @@ class Importer:
                 skips.append(Skipped(place, f"PubMed has deleted the citation {record.id} (DeleteCitation)"))
             else:
                 try:
-                    self._count(batch.put(record))
+                    self._count(placer.put(record, arrival))
                 except InvalidInput as error:
                     skips.append(Skipped(place, error.detail))
+        placer.save()
+        self.tally.renamed += placer.renamed
         return skips
 
     def _count(self, outcome: str) -> None:
@@ -95,30 +98,13 @@ class Importer:
         self.checkpoint(connection, self.tally, skips)
 
 
-def _with_places(feed: Feed) -> Iterator[tuple[str, Record]]:
-    """Also turns away a second text under one id, as when two tables both number their rows from 1."""
-    first_texts: dict[int, int] = {}
-    for record in feed.records:
-        place = feed.place()
-        if isinstance(record, Document) and _reuses_an_id(record, first_texts):
-            cause = f"an earlier record of this import has the id {record.id[:80]!r}; give each text its own id"
-            record = Skipped(place, cause)
-        yield place, record
-
-
-def _reuses_an_id(document: Document, first_texts: dict[int, int]) -> bool:
-    if not document.text or is_paper(document):
-        return False
-    return first_texts.setdefault(hash(document.id), hash(document.text)) != hash(document.text)
-
-
-def _batches(placed: Iterator[tuple[str, Record]]) -> Iterator[list[tuple[str, Record]]]:
-    pending: list[tuple[str, Record]] = []
+def _batches(arriving: Iterator[Arrival]) -> Iterator[list[Arrival]]:
+    pending: list[Arrival] = []
     characters, started = 0, time.monotonic()
     try:
-        for place, record in placed:
-            pending.append((place, record))
-            characters += len(record.text) if isinstance(record, Document) else 0
+        for arrival in arriving:
+            pending.append(arrival)
+            characters += len(arrival.record.text) if isinstance(arrival.record, Document) else 0
             is_full = len(pending) >= BATCH_RECORDS or characters >= _BATCH_CHARACTERS
             if is_full or time.monotonic() - started >= _BATCH_SECONDS:
                 yield pending

@@ -10,6 +10,7 @@ from app.text.terms import search_terms
 _LESSER_SHARE = 2 / 3
 # A longer one is still only an excerpt if nearly all its words come from the other.
 _EXCERPT_SHARE, _SHARED_WORDS = 0.9, 0.95
+_OVERLAP_SHARE = 0.6
 
 
 def is_named_by_pmid(document: Document) -> bool:
@@ -19,6 +20,25 @@ def is_named_by_pmid(document: Document) -> bool:
 def is_paper(document: Document) -> bool:
     """A document with an id of its owner's choosing is not: several may be passages of one paper."""
     return is_named_by_pmid(document) or document.id.lower() == _doi(document)
+
+
+def is_numbered(document: Document) -> bool:
+    """An owner's id that is only a number may also be another table's, or a PMID."""
+    return document.id.isdecimal() and not is_paper(document)
+
+
+def is_same_work(one: Document, other: Document) -> bool:
+    """For two records that have one id, perhaps by chance."""
+    titles = [search_terms(document.title or "") for document in (one, other)]
+    if all(titles):
+        return titles[0] == titles[1]
+    return not (one.text and other.text) or texts_overlap(one.text, other.text)
+
+
+def texts_overlap(one: str, other: str) -> bool:
+    """Whether most words of the shorter text are in the other, as with an edit or an abstract and its full text."""
+    fewer, more = sorted((set(search_terms(one)), set(search_terms(other))), key=len)
+    return len(fewer & more) > len(fewer) * _OVERLAP_SHARE
 
 
 def linking_doi(document: Document) -> str | None:

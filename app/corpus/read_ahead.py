@@ -24,10 +24,10 @@ _PARSER = "app.corpus.read_ahead"
 
 
 class ReadAhead(Iterator[Record]):
-    """Gives what `read_sources` would, with the same `place` and `bytes_done`."""
+    """Gives what `read_sources` would, with the same `place`, `path` and `bytes_done`."""
 
     def __init__(self, paths: list[Path], columns: Mapping[str, str] | None) -> None:
-        self.place = ""
+        self.place = self.path = ""
         self.bytes_done = 0
         self._records = self._receive((paths, columns))
 
@@ -39,8 +39,8 @@ class ReadAhead(Iterator[Record]):
             assert parser.stdout
             try:
                 while (chunk := pickle.load(parser.stdout)) is not None:
-                    for place, bytes_done, record in chunk:
-                        self.place, self.bytes_done = place, bytes_done
+                    for place, path, bytes_done, record in chunk:
+                        self.place, self.path, self.bytes_done = place, path, bytes_done
                         yield record
             except (EOFError, pickle.UnpicklingError):
                 where = f"in or soon after {self.place}" if self.place else "at the start"
@@ -50,10 +50,10 @@ class ReadAhead(Iterator[Record]):
 
 def _chunks(paths: list[Path], columns: Mapping[str, str] | None) -> Iterator[object]:
     reading = read_sources(paths, columns)
-    chunk: list[tuple[str, int, Record]] = []
+    chunk: list[tuple[str, str, int, Record]] = []
     characters, started = 0, time.monotonic()
     for record in reading:
-        chunk.append((reading.place, reading.bytes_done, record))
+        chunk.append((reading.place, reading.path, reading.bytes_done, record))
         characters += len(record.text) if isinstance(record, Document) else 0
         if characters >= _CHUNK_CHARACTERS or time.monotonic() - started >= _CHUNK_SECONDS:
             yield chunk

@@ -15,7 +15,7 @@ from sqlalchemy import (
     Text,
 )
 
-SCHEMA_REVISION = "0001"
+SCHEMA_REVISION = "0002"
 
 schema = MetaData()
 # SQLite numbers rows by itself only in a column declared INTEGER.
@@ -75,6 +75,16 @@ deleted_citations = Table(
     schema,
     _collection_key(primary_key=True),
     Column("id", String, primary_key=True),
+)
+
+# The document that a whole file or numbered row last gave, so that an edit replaces it.
+origins = Table(
+    "origins",
+    schema,
+    _collection_key(primary_key=True),
+    Column("origin", String, primary_key=True),
+    Column("document_id", String, nullable=False),
+    Index("origins_by_document", "collection_key", "document_id"),
 )
 
 jobs = Table(

@@ -10,7 +10,7 @@ from app.corpus.tables import deleted_citations
 
 
 class Withdrawn:
-    """Knows about `ids` only, which the batch must have loaded."""
+    """Knows about `ids` only."""
 
     def __init__(self, batch: Batch, ids: set[str]) -> None:
         self._batch = batch

@@ -28,7 +28,8 @@ names = (f"c{number}" for number in count())
 def run(library, records, collection="c", tally=None):
     skips = []
     importer = Importer(library, collection, lambda _sql, _tally, new: skips.extend(new), tally or Tally())
-    return importer.run(Feed(iter(records), lambda: 0.0, lambda: "file")), skips
+    files = (f"file {number}" for number in count(1))
+    return importer.run(Feed(iter(records), lambda: 0.0, files.__next__)), skips
 
 
 def after(library, *records):
@@ -123,11 +124,11 @@ def test_a_users_own_document_follows_its_file_there_and_back(library):
 
 
 def test_a_second_text_under_one_id_is_reported_not_lost_silently(library):
-    records = [Document("1", "first"), Document("1", "second")]
+    records = [Document("a", "first"), Document("a", "second")]
     for expected in (Tally(records=2, added=1, skipped_count=1), Tally(records=2, unchanged=1, skipped_count=1)):
         tally, skips = run(library, records)
-        assert (tally, library.get("c", "1").text) == (expected, "first")
-        assert "has the id '1'" in skips[0].cause
+        assert (tally, library.get("c", "a").text) == (expected, "first")
+        assert "has the id 'a'" in skips[0].cause
 
 
 @pytest.mark.parametrize("records", [(XML, Deletion("7")), (Deletion("7"), XML), (XML, Deletion("7"), XML)])
@@ -142,7 +143,7 @@ def test_a_deleted_citation_spares_a_users_row_of_that_number(library):
 def test_a_bad_record_costs_only_itself(library):
     tally, skips = run(library, [Skipped("a.pdf", "no text"), Document("x" * 2000, "text"), XML])
     assert tally == Tally(records=3, added=1, skipped_count=2)
-    assert [skip.place for skip in skips] == ["a.pdf", "file"]
+    assert [skip.place for skip in skips] == ["a.pdf", "file 2"]
 
 
 def test_an_import_of_nothing_creates_no_collection(library):

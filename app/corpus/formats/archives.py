@@ -58,6 +58,7 @@ def read_source(source: Source) -> Iterator[Record]:
 
 def _read(source: Source, depth: int) -> Iterator[Record]:
     """A fault ends this file only, and what came before the fault stands."""
+    source.entered(source.place)
     count = 0
     try:
         for record in _records(source, depth):

@@ -34,6 +34,8 @@ _TEXT_READERS = {
     "pubmed_text": rf"\A\s*(?:[0-9]+\. )?.{{2,200}}?{_CITED_DATE}(?s:.*?)\n(?:DOI: .*|PMCID: .*)?\nPMID: [0-9]+"
     rf"|\A\s*[0-9]+: (?s:.{{1,9000}}?){_CITED_DATE}(?s:.{{0,900}}?)PMID:\s[0-9]+[.;]",
 }
+# Web of Science, EndNote and BibTeX. As plain text, a whole library would become one document.
+_OTHER_CITATIONS = re.compile(r"\s*(?:FN .*\nVR 1|%0 [A-Z].*\n%[A-Z]|@[A-Za-z]+\{[^\n,]*,\s*[A-Za-z]+ *=)")
 _ADVICE = {
     ".doc .rtf .odt .pages": "save it as .docx",
     ".xls .ods .numbers": "save it as .xlsx or CSV",
@@ -60,6 +62,8 @@ def _format_of(source: Source) -> str:
         raise Unreadable("it is not PubMed, JATS or EndNote XML")
     if found := _first_match(_TEXT_READERS, head):
         return found
+    if _OTHER_CITATIONS.match(head):
+        raise Unreadable("medspan doesn't read this citation format; export the library as RIS")
     header = match_names(head.lstrip("\n").partition("\n")[0].split("\t"), source.columns)
     if len(header) > 1 and has_content(header):
         return "delimited"

@@ -7,7 +7,7 @@ from typing import Any
 
 from app.corpus.documents import Document
 from app.corpus.formats.outline import Outline
-from app.corpus.formats.records import Skipped, Unreadable, make_document, noted_ids
+from app.corpus.formats.records import Skipped, Unreadable, make_document, noted_ids, parse_pmid
 from app.corpus.formats.scripts import untagged
 from app.errors import InvalidInput
 
@@ -26,8 +26,21 @@ USUAL_NAMES = {
     "publication_types": "publicationtypes documenttype publicationtype itemtype",
     "retracted": "retracted isretracted",
 }
-_PLACEHOLDERS = {"na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-", "[no abstract available]"}
-_INITIALS = re.compile(r".+ [A-Z]{1,4}(?: (?:Jr|Sr|[0-9]\w\w))?\.?|et al\.?")
+# Web of Science's tags are too terse to trust elsewhere, and its ID holds keywords.
+_WEB_OF_SCIENCE = (("id", "UT"), ("pmid", "PM"), ("publication_types", "DT"))
+_PLACEHOLDERS = {
+    "na",
+    "n/a",
+    "#n/a",
+    "nan",
+    "null",
+    "none",
+    "\\n",
+    "-",
+    "[no abstract available]",
+    "[no author name available]",
+}
+_INITIALS = re.compile(r".+ (?:[A-Z]\.?-?){1,4}(?: (?:Jr|Sr|[0-9]\w\w)\.?)?|et al\.?")
 
 
 def check_columns(columns: Mapping[str, str]) -> None:
@@ -43,6 +56,8 @@ def match_names(names: Iterable[str], columns: Mapping[str, str]) -> dict[str, s
 @lru_cache(maxsize=64)
 def _match_names(names: tuple[str, ...], columns: tuple[tuple[str, str], ...]) -> dict[str, str]:
     free = {_plain(name): name for name in reversed(names)}
+    if {"PT", "TI", "SO", "UT"} <= set(names):
+        columns = _WEB_OF_SCIENCE + columns
     matched = {field: free[_plain(name)] for field, name in columns if _plain(name) in free}
     for field, usual in USUAL_NAMES.items():
         found = [free[name] for name in usual.split() if name in free and free[name] not in matched.values()]
@@ -81,18 +96,16 @@ def document_from_fields(place: str, record: Mapping[str, Any], matched: Mapping
     if abstract not in text:
         outline.add(abstract, "Abstract" if text else None)
     outline.add(text)
-    own_id = None
-    if "id" in found:
-        own_id = str(found.pop("id")).strip()
-        # Unrelated files all count their rows 1, 2, 3. BEIR's `_id` is a name, which its judgements refer to.
-        if re.fullmatch(r"[0-9]{1,6}", own_id) and matched["id"] != "_id":
-            metadata["id"], own_id = own_id, None
-        elif "pmid" in found or "doi" in found:
-            metadata["id"] = own_id
+    # Zotero's CSV runs the lines of Extra together.
+    for note, anywhere in (("Extra", True), ("extra", False), ("note", False)):
+        found = noted_ids(str(record.get(note) or ""), anywhere) | found
+    own_id = str(found.pop("id", "")).strip()
+    if own_id and ("pmid" in found or "doi" in found):
+        metadata["id"] = own_id
+    if not own_id and "pubmed" in (link := str(record.get("Url") or record.get("url"))) and parse_pmid(link):
+        found.setdefault("pmid", link)
     if "year" in found and not re.fullmatch(r"[0-9]{4}(\.0)?", str(found["year"])):
         metadata.setdefault("date", found["year"])
-    for note in ("Extra", "extra", "note"):
-        found = noted_ids(str(record.get(note) or "")) | found
     for field in found.keys() & {"authors", "publication_types"}:
         found[field] = split_names(found[field])
     if "retracted" in found:

@@ -22,12 +22,19 @@ _CHARACTERS |= dict.fromkeys(set(range(32)) - {10}, " ")
 # PDFium joins a line that ends in a hyphen to the next, and leaves this mark whether or not the hyphen was real.
 _CHARACTERS |= {0xFFFE: "-\n", 2: "-\n"}
 _SIGNED_DIGIT = re.compile(r"[-−–]?[0-9]")
-_SEAM = re.compile(rf"(?<=\S) ?\r\n ?(?=\S)|(?<=10)(?<![0-9]10) ?(?={_SIGNED_DIGIT.pattern})")
+_SEAM = re.compile(rf"(?<=\S) ?\r\n ?(?=\S)|(?<=[0-9]) ?(?={_SIGNED_DIGIT.pattern})")
 # At the start of a line or after a journal's page numbers, and not broken off at a line's end.
 _LABELLED_DOI = re.compile(
     r"(?:^|[|©]|[0-9]\.? ) *(?:doi:? *|https?://(?:dx\.)?doi\.org/)+10\.[0-9]+/\S*[0-9][a-z]*(?:\s|$|\. +[A-Z])",
     re.I | re.M,
 )
+# These print the DOI of the paper that they belong to.
+_ABOUT_A_PAPER = re.compile(
+    r"supplement(?:ary|al) \w+|supporting information|^ *(?:(?:author|publisher) )?"
+    r"(?:correction|erratum|corrigendum|retraction|addendum|expression of concern|comment on|reply to)\b",
+    re.I | re.M,
+)
+_NUMBERED_REFERENCE = re.compile(r"^ *(?:[0-9]{1,3}\.|\[[0-9]{1,3}]) [\w' -]{2,40},? [A-Z]{1,3}[,.]", re.M)
 _NOT_A_TITLE = re.compile(
     r"untitled|microsoft word|doi:|.*\.(?:docx?|pdf|indd|dvi|tex|qxd|fm)$|.* [0-9]+\.\.[0-9]+$|\S*$", re.I
 )
@@ -79,13 +86,16 @@ def _property(document: pdfium.PdfDocument, key: str) -> str:
 
 
 def _page_text(page: pdfium.PdfTextPage) -> str:
-    """A PDF shows an exponent only by where it sits: 10⁶ must not become 106, nor the drop after it a new line."""
+    """A PDF shows an exponent only by where it sits: 10⁶ must not become 106, nor the drop after it a new line.
+
+    The same goes for the number of a reference after a digit, as in IL-6¹².
+    """
 
     def mend(seam: re.Match[str]) -> str:
         rise = _rise(page, *(index + bisect_left(wide, index) for index in (seam.start() - 1, seam.end())))
         if rise is None:
             return seam[0]
-        is_exponent = rise > 0.2 and text.endswith("10", 0, seam.start()) and _SIGNED_DIGIT.match(text, seam.end())
+        is_exponent = rise > 0.2 and text[seam.start() - 1].isdigit() and _SIGNED_DIGIT.match(text, seam.end())
         return "^" if is_exponent else seam[0].replace("\r\n", "")
 
     text = page.get_text_range()
@@ -113,11 +123,12 @@ def _origin(page: pdfium.PdfTextPage, index: int) -> tuple[float, float]:
 
 def _doi(subject: str, first_page: str) -> str | None:
     """A wrong DOI would merge two papers, so one in print counts only if it stands alone, outside any citation."""
-    if re.search(r"supplement(?:ary|al) \w+|supporting information", first_page[:300], re.I):
+    if _ABOUT_A_PAPER.search(first_page[:300]):
         return None
     if doi := parse_doi(subject):
         return doi
     front = re.split(r"(?im)^ *(?:references|bibliography|literature cited) *$", first_page)[0]
+    front = _NUMBERED_REFERENCE.split(front)[0]
     printed = set(filter(None, map(parse_doi, re.findall(r"10\.[0-9]{4}\S+", front))))
     labelled = _LABELLED_DOI.search(front)
     return printed.pop() if len(printed) == 1 and labelled else None

@@ -26,13 +26,14 @@ def read_sources(paths: Iterable[Path | str], columns: Mapping[str, str] | None 
 
 
 class Reading(Iterator[Record]):
-    """`bytes_done` of `bytes_total` is the progress, in bytes on disk, and `place` is the file being read."""
+    """`bytes_done` of `bytes_total` is the progress, in bytes on disk. `place` is the file being read as reports
+    name it, and `path` is the same from the root."""
 
     def __init__(self, files: list[tuple[str, Path] | Skipped], columns: Mapping[str, str]) -> None:
         sizes = [0 if isinstance(file, Skipped) else file[1].stat().st_size for file in files]
         self.bytes_total = sum(sizes)
         self.bytes_done = 0
-        self.place = ""
+        self.place = self.path = ""
         self._columns = columns
         self._records = self._read_files(files, sizes)
 
@@ -47,17 +48,19 @@ class Reading(Iterator[Record]):
                 yield from self._read_file(*file, size)
 
     def _read_file(self, place: str, path: Path, size: int) -> Iterator[Record]:
-        self.place = place
         end = self.bytes_done + size
 
         def advance(count: int) -> None:
             self.bytes_done = min(end, self.bytes_done + count)
 
+        def enter(inner: str) -> None:
+            self.place, self.path = inner, f"{path.resolve()}{inner.removeprefix(place)}"
+
         try:
             with path.open("rb", buffering=0) as file:
                 stream = metered(file, advance)
                 yield from read_source(
-                    Source(place, _printable(path.name), stream, self._columns, expansion_guard(size))
+                    Source(place, _printable(path.name), stream, self._columns, expansion_guard(size), enter)
                 )
         except OSError as error:
             yield Skipped(place, f"it can't be opened: {error.strerror}")

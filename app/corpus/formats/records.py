@@ -12,10 +12,13 @@ from pydantic_core import to_json
 
 from app.corpus.documents import Document, Part
 
+DIGEST_PREFIX = "doc-"
 NOT_UTF8 = "the text is not UTF-8; save the file as UTF-8 and import it again"
 _PMID = re.compile(r"(?:pmid:?\s*|\S*(?:/pubmed|pubmed\.ncbi\.nlm\.nih\.gov)/)?0*([1-9][0-9]{0,8})(?:\.0+|/)?", re.I)
 _DOI = re.compile(r"10\.[0-9]{4,9}(?:\.[0-9]+)*/\S+")
 _YEAR = re.compile(r"(?<![0-9])(?:1[5-9]|20)[0-9]{2}(?=(?:[01][0-9][0-3][0-9])?(?![0-9]))")
+_RETRACTED_TYPES = {"retracted publication", "retracted"}
+_NOTED_ID = r"(PMID|PMCID|DOI): *(\S+)"
 _RETRACTED_TITLE = re.compile(r"\W*retracted(?: article)?\s*[:\]]", re.I)
 
 
@@ -43,13 +46,16 @@ class Unreadable(Exception):
 
 def document_id(title: str | None, text: str, metadata: Mapping[str, Any], own_id: str | None = None) -> str:
     """The PMID, else the DOI, else the id that the record came with, else a digest of the content."""
-    if known := metadata.get("pmid") or metadata.get("doi") or own_id or metadata.get("pmcid"):
-        return str(known)
+    known = metadata.get("pmid") or metadata.get("doi") or own_id or metadata.get("pmcid")
+    return str(known) if known else digest_id(title, text, metadata)
+
+
+def digest_id(title: str | None, text: str, metadata: Mapping[str, Any]) -> str:
     # Titles such as "Editorial" and abstracts such as "Not available" recur, so the citation counts too.
     citation = [str(metadata.get(key, "")) for key in ("year", "journal", "authors", "id")]
     # A whole file's title may be only its name, and a renamed copy is the same document.
     content = [text] if "file" in metadata and text else [title or "", text, *citation]
-    return "doc-" + sha256("\0".join(content).encode(errors="replace")).hexdigest()[:20]
+    return DIGEST_PREFIX + sha256("\0".join(content).encode(errors="replace")).hexdigest()[:20]
 
 
 def make_document(
@@ -71,7 +77,7 @@ def make_document(
             parsed = parse(written)
             fields[key if parsed else f"{key}_as_written"] = parsed or written
     types = fields.get("publication_types", ())
-    if _RETRACTED_TITLE.match(title or "") or "retracted publication" in map(str.lower, types):
+    if _RETRACTED_TITLE.match(title or "") or not _RETRACTED_TYPES.isdisjoint(map(str.lower, types)):
         fields["retracted"] = True
     return checked(place, Document(document_id(title, text, fields, own_id), text, title, fields, parts))
 
@@ -102,9 +108,12 @@ def parse_doi(written: str) -> str | None:
     return found[0].rstrip(".,;").lower() if found else None
 
 
-def noted_ids(note: str) -> dict[str, str]:
-    """Zotero keeps these in a note, a line each: `PMID: 123`. One inside a sentence may be another paper's."""
-    return {key.lower(): value for key, value in re.findall(r"^(PMID|PMCID|DOI): *(\S+) *$", note, re.M)}
+def noted_ids(note: str, anywhere: bool = False) -> dict[str, str]:
+    """Zotero keeps these on lines of their own: `PMID: 123`. One inside a sentence may be another paper's."""
+    lines = (
+        [note] if anywhere else [line for line in note.splitlines() if re.fullmatch(f"(?:{_NOTED_ID}(?: +|$))+", line)]
+    )
+    return {key.lower(): value for line in lines for key, value in reversed(re.findall(_NOTED_ID, line))}
 
 
 def parse_year(written: str) -> int | None:

@@ -28,6 +28,8 @@ class Source:
     columns: Mapping[str, str] = field(default_factory=dict)
     # Told of every decompressed byte, and raises once the outermost file has expanded too far.
     expanded: Callable[[int], None] = lambda count: None
+    # Told the place of each file, and each member of an archive, as its reading starts.
+    entered: Callable[[str], None] = lambda place: None
 
     @property
     def suffix(self) -> str:

@@ -1,6 +1,6 @@
 """The two kinds of import job."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from sqlalchemy import Connection, delete, insert
 
@@ -16,7 +16,7 @@ from app.settings import Settings
 
 def import_files(job: Job, settings: Settings, library: Library) -> None:
     feed = file_feed(uploaded_files(upload_folder(settings, job.id)), job.options["columns"])
-    _run(job, library, feed, Tally(**job.report))
+    _run(job, library, replace(feed, path=str), Tally(**job.report))  # An upload has no lasting path.
 
 
 def import_from_pubmed(job: Job, settings: Settings, library: Library) -> None:

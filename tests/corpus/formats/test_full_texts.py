@@ -59,6 +59,10 @@ def test_running_heads_and_page_numbers_do_not_cut_sentences():
     assert "then one dose two was 7 mg" in text and text.count("J Ex") == 1 and "13" not in text
 
 
+def test_a_raised_reference_number_does_not_join_the_number_before_it(read):
+    assert read("a.pdf", pdf(["IL-6^{12} rose by 15^{3} in 2020."]))[0].text == "IL-6^12 rose by 15^3 in 2020."
+
+
 def test_scans_are_reported(read):
     assert "no text" in read("scan.pdf", pdf(SCANNED_PAGE))[0].cause
     document, skipped = read("mixed.pdf", pdf(["Cover sheet."], SCANNED_PAGE, SCANNED_PAGE))
@@ -74,6 +78,9 @@ def test_scans_are_reported(read):
         (["A letter", "References", "doi:10.1000/other1"], None),
         (["doi:10.1000/a1", "doi:10.1000/b2"], None),
         (["Supplementary Appendix", "doi:10.1000/main1"], None),
+        (["Correction: A trial", "The original article is at", "https://doi.org/10.1000/main1"], None),
+        (["Retraction Note to: J Ex (2019) 1:12 https://doi.org/10.1000/main1"], None),
+        (["Journal club", "1. Li B. A trial. J Ex. 2019;1:12. doi:10.1000/other1"], None),
         (["doi:10.1371/journal.", "pone.1"], None),
         (["doi:10.1016/j.cell.2020.", "01.005"], None),
     ],

@@ -80,10 +80,34 @@ def test_zotero_csv_and_csl_json(read):
     assert [entry.metadata[key] for key in ("authors", "year", "journal")] == [["Li Bo"], 2020, "J"]
 
 
-def test_unrelated_files_never_share_an_id_through_row_numbers_or_placeholders(read):
-    documents = [read("a.csv", f"id,pmid,doi,text\n1,0,none given,{text}\n")[0] for text in ("One", "Two", "One")]
+def test_unrelated_files_never_share_an_id_through_placeholders(read):
+    documents = [read("a.csv", f"pmid,doi,text\n0,none given,{text}\n")[0] for text in ("One", "Two", "One")]
     assert documents[0].id == documents[2].id != documents[1].id
-    assert documents[0].metadata == {"id": "1", "pmid_as_written": "0", "doi_as_written": "none given"}
+    assert documents[0].metadata == {"pmid_as_written": "0", "doi_as_written": "none given"}
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"),
+    [("Extra", "Publisher: Elsevier PMID: 11 PMCID: PMC7"), ("Url", "https://pubmed.ncbi.nlm.nih.gov/11/")],
+)
+def test_zoteros_csv_gives_its_pmid(read, column, cell):
+    assert read("a.csv", f"Key,Title,{column}\nAB12,Nutlin,{cell}\n")[0].id == "11"
+
+
+def test_web_of_sciences_keywords_are_not_ids(read):
+    rows = ["PT|TI|SO|DT|ID|PM|UT", "J|A|CELL|Article; Retracted Publication|MICE|11|WOS:1", "J|B|CELL||MICE||WOS:2"]
+    first, second = read("savedrecs.txt", "\n".join(rows).replace("|", "\t"))
+    assert (first.id, first.metadata["retracted"], second.id) == ("11", True, "WOS:2")
+
+
+def test_scopus_gives_its_authors_and_retractions(read):
+    (paper,) = read("a.csv", 'Authors,Title,Document Type\n"Smith J.A., Lee B.",Nutlin,Retracted\n')
+    assert (len(paper.metadata["authors"]), paper.metadata["retracted"]) == (2, True)
+
+
+@pytest.mark.parametrize("start", ["FN Clarivate\nVR 1.0\nPT J", "%0 Book\n%T One", "@article{li,\n title={One}}"])
+def test_a_library_in_another_format_does_not_become_one_text(read, start):
+    assert "as RIS" in read("library.txt", start)[0].cause
 
 
 def test_a_name_given_as_id_is_kept(read):
