@@ -1,10 +1,18 @@
 """The record that every passage, file format and store shares."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
+
+_BEFORE_A_DOI = re.compile(r"\A\s*(?:(?:https?://)?(?:dx\.)?doi\.org/|doi: *)", re.I)
+
+
+def bare_doi(written: str) -> str:
+    """People paste a DOI as a link as often as not. DOIs ignore case."""
+    return _BEFORE_A_DOI.sub("", written).lower()
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +40,7 @@ class Document:
         if pmid := self.metadata.get("pmid"):
             return f"https://pubmed.ncbi.nlm.nih.gov/{quote(str(pmid), safe='')}/"
         if doi := self.metadata.get("doi"):
-            return f"https://doi.org/{quote(str(doi))}"
+            return f"https://doi.org/{quote(bare_doi(str(doi)))}"
         return None
 
     def part_at(self, offset: int) -> Part | None:

@@ -1,12 +1,13 @@
 """Which documents a search may return. The index and `Filters.matches` compare the same labels, so they agree."""
 
+import unicodedata
 from collections.abc import Iterable
 from hashlib import blake2b
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from app.corpus.documents import Document
+from app.corpus.documents import Document, bare_doi
 
 _Value = str | bool | int | float
 _Year = Annotated[int, Field(ge=0, le=9999)]
@@ -81,7 +82,7 @@ def _add_labels(labels: set[str], prefix: str, fields: dict[str, Any]) -> None:
 
 
 def _labels_for_id(name: str) -> list[str]:
-    return [_exact_id_label(name), *_labels("pmid", [name]), *_labels("doi", [name])]
+    return [_exact_id_label(name), *_labels("pmid", [name]), *_labels("doi", [name, bare_doi(name)])]
 
 
 def _exact_id_label(document_id: str) -> str:
@@ -102,4 +103,5 @@ def _labels(field: str, values: Iterable[object]) -> list[str]:
 
 
 def _digest(label: str) -> str:
+    label = unicodedata.normalize("NFC", label)  # macOS writes an accent as a character of its own.
     return blake2b(label.encode(errors="surrogatepass"), digest_size=12).hexdigest()

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from app.corpus.documents import Document
+from app.corpus.documents import Document, bare_doi
 from app.text.terms import search_terms
 
 # A text under this share of another's length is a lesser form of it, such as a full paper's abstract.
@@ -69,7 +69,7 @@ def merge(stored: Document, new: Document) -> Document:
 
 def _doi(document: Document) -> str | None:
     doi = document.metadata.get("doi")
-    return doi.lower() if isinstance(doi, str) and doi else None
+    return bare_doi(doi) if isinstance(doi, str) and doi else None
 
 
 def _is_excerpts(document: Document) -> bool:

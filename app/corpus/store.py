@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from sqlalchemy import Connection, Row, bindparam, insert, select
 
-from app.corpus.documents import Document, Part
+from app.corpus.documents import Document, Part, bare_doi
 from app.corpus.tables import collections, documents, removals
 from app.errors import InvalidInput, NotFound
 
@@ -80,7 +80,7 @@ def rows_where(connection: Connection, collection: Collection, column: str, valu
 
 def get_row(connection: Connection, collection: Collection, id_or_doi: str) -> Row[Any]:
     rows = rows_where(connection, collection, "id", [id_or_doi])
-    if rows := rows or rows_where(connection, collection, "doi", [id_or_doi.lower()]):
+    if rows := rows or rows_where(connection, collection, "doi", [bare_doi(id_or_doi)]):
         return rows[0]
     raise NotFound("document_not_found", f"The collection {collection.name!r} has no document {id_or_doi[:200]!r}.")
 

@@ -50,6 +50,23 @@ def problem(response):
     return response.status_code, response.json()["code"]
 
 
+def test_a_doi_may_be_written_as_a_link(client):
+    link = "https://doi.org/10.1000/ABC"
+    client.post("/collections/links/documents", json={"documents": [{"text": "insulin", "metadata": {"doi": link}}]})
+    assert client.get(f"/collections/links/documents/{link}").json()["id"] == "10.1000/abc"
+    (hit,) = client.post(
+        "/retrieve", json={"query": "insulin", "collection": "links", "filters": {"ids": [link]}}
+    ).json()["hits"]
+    assert hit["url"] == link.lower()
+
+
+def test_a_filter_matches_an_accent_however_it_is_composed(client):
+    paper = {"text": "insulin", "metadata": {"authors": ["Mu\u0308ller"]}}
+    client.post("/collections/accents/documents", json={"documents": [paper]})
+    query = {"query": "insulin", "collection": "accents", "filters": {"metadata": {"authors": "M\u00fcller"}}}
+    assert len(client.post("/retrieve", json=query).json()["hits"]) == 1
+
+
 def test_a_documents_life(client):
     counts = client.post("/collections/life/documents", json={"documents": [PAPER, {"id": 5, "text": "statin"}]})
     assert counts.json() == {"added": 2, "updated": 0, "unchanged": 0}

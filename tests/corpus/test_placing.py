@@ -32,7 +32,9 @@ def texts(library):
     return sorted(document.text for document in library.documents("c"))
 
 
-@pytest.mark.parametrize("files", [{"a.csv": table(ASPIRIN)}, {"a.jsonl": json.dumps({"id": 1, "text": ASPIRIN})}])
+@pytest.mark.parametrize(
+    "files", [{"a.csv": table(ASPIRIN)}, *({"a.jsonl": json.dumps({"id": one, "text": ASPIRIN})} for one in (1, 1.0))]
+)
 def test_a_row_is_found_by_the_number_it_was_given(library, ingest, files):
     ingest(files)
     assert library.get("c", "1").text == ASPIRIN

@@ -56,7 +56,7 @@ def match_names(names: Iterable[str], columns: Mapping[str, str]) -> dict[str, s
 @lru_cache(maxsize=64)
 def _match_names(names: tuple[str, ...], columns: tuple[tuple[str, str], ...]) -> dict[str, str]:
     free = {_plain(name): name for name in reversed(names)}
-    if {"PT", "TI", "SO", "UT"} <= set(names):
+    if {"ti", "so", "ut"} <= free.keys():
         columns = _WEB_OF_SCIENCE + columns
     matched = {field: free[_plain(name)] for field, name in columns if _plain(name) in free}
     for field, usual in USUAL_NAMES.items():
@@ -96,14 +96,10 @@ def document_from_fields(place: str, record: Mapping[str, Any], matched: Mapping
     if abstract not in text:
         outline.add(abstract, "Abstract" if text else None)
     outline.add(text)
-    # Zotero's CSV runs the lines of Extra together.
-    for note, anywhere in (("Extra", True), ("extra", False), ("note", False)):
-        found = noted_ids(str(record.get(note) or ""), anywhere) | found
-    own_id = str(found.pop("id", "")).strip()
+    own_id = re.sub(r"^([0-9]+)\.0$", r"\1", str(found.pop("id", "")).strip())  # pandas writes 1.0 for 1.
+    found = _zotero_ids(metadata, use_link=not own_id) | found
     if own_id and ("pmid" in found or "doi" in found):
         metadata["id"] = own_id
-    if not own_id and "pubmed" in (link := str(record.get("Url") or record.get("url"))) and parse_pmid(link):
-        found.setdefault("pmid", link)
     if "year" in found and not re.fullmatch(r"[0-9]{4}(\.0)?", str(found["year"])):
         metadata.setdefault("date", found["year"])
     for field in found.keys() & {"authors", "publication_types"}:
@@ -113,6 +109,17 @@ def document_from_fields(place: str, record: Mapping[str, Any], matched: Mapping
     if "journal" in found:
         found["journal"] = _name(found["journal"])
     return make_document(place, title, outline.text, metadata | found, outline.parts, own_id)
+
+
+def _zotero_ids(fields: Mapping[str, Any], use_link: bool) -> dict[str, str]:
+    ids: dict[str, str] = {}
+    for name, value in fields.items():
+        if name.lower() in ("extra", "note"):
+            # Its CSV runs the lines of Extra together.
+            ids |= noted_ids(str(value), anywhere=name.lower() == "extra")
+        elif use_link and name.lower() == "url" and "pubmed" in str(value) and (pmid := parse_pmid(str(value))):
+            ids.setdefault("pmid", pmid)
+    return ids
 
 
 def _is_blank(value: Any) -> bool:

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from pydantic_core import to_json
 
-from app.corpus.documents import Document, Part
+from app.corpus.documents import Document, Part, bare_doi
 
 DIGEST_PREFIX = "doc-"
 NOT_UTF8 = "the text is not UTF-8; save the file as UTF-8 and import it again"
@@ -46,7 +46,7 @@ class Unreadable(Exception):
 
 def document_id(title: str | None, text: str, metadata: Mapping[str, Any], own_id: str | None = None) -> str:
     """The PMID, else the DOI, else the id that the record came with, else a digest of the content."""
-    known = metadata.get("pmid") or metadata.get("doi") or own_id or metadata.get("pmcid")
+    known = metadata.get("pmid") or bare_doi(str(metadata.get("doi") or "")) or own_id or metadata.get("pmcid")
     return str(known) if known else digest_id(title, text, metadata)
 
 
