@@ -25,7 +25,7 @@ def generate_qa(
     from app.service import Service
     from app.settings import Settings
     from app.synthesis.files import FORMATS
-    from app.synthesis.journal import Journal
+    from app.synthesis.journal import Journal, run_name
     from app.synthesis.records import Options
 
     file_format = FORMATS.get(out.suffix.lower().lstrip("."))
@@ -37,14 +37,13 @@ def generate_qa(
         )
     options = Options(max_pairs, generator, pruning, seed)
     with Service(Settings()) as service:
-        name = service.library.resolve(collection)
-        size = service.library.collection(name).documents
-        journal = Journal.of_command(service.settings, options, name, limit)
+        source = service.library.collection(service.library.resolve(collection))
+        journal = Journal(service.settings, run_name(service.settings, options, source, limit))
         out.parent.mkdir(parents=True, exist_ok=True)
         synthesiser = service.synthesisers.get(generator)
         with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
-            task = progress.add_task("Writing pairs", total=min(size, limit or size))
-            for tally in journal.fill(synthesiser, service.library.documents(name), options, limit):
+            task = progress.add_task("Writing pairs", total=min(source.documents, limit or source.documents))
+            for tally in journal.fill(synthesiser, service.library.documents(source.name), options, limit):
                 progress.update(task, completed=tally.documents)
     partial = out.with_name(f".{out.name}.partial")
     with partial.open("w", encoding="utf-8", newline="") as file:

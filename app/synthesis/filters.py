@@ -20,6 +20,9 @@ _NEEDS_PASSAGE = re.compile(
     |(?:table|figure|fig\.?)\ \d|group\ (?-i:[A-D1-4I]+\b))(?!\w)
     |^(?:\w+\ ){1,3}(?:it|they|he|she|its|their)\b"""
 )
+# A question in the past tense is about what one study did or found, unless it is about history.
+_PAST = re.compile(r"(?i)\b(?:was|were|did)\b")
+_HISTORY = re.compile(r"(?i)\b(?:first|discovered|approved|described|introduced|developed|invented|(?:19|20)\d\d)\b")
 _NAMING_GROUPS = frozenset({"DISO", "CHEM", "GENE", "PROC", "ANAT", "DEVI", "PHYS", "LIVB"})
 _FEWEST_TERMS = 2
 _DUPLICATE_OVERLAP = 0.75
@@ -38,7 +41,7 @@ class Screen:
             return "malformed"
         if leaks(question, answer):
             return "answer_leaked"
-        if _NEEDS_PASSAGE.search(question):
+        if _NEEDS_PASSAGE.search(question) or (_PAST.search(question) and not _HISTORY.search(question)):
             return "needs_passage"
         if self._invents_a_name(question, passage):
             return "unsupported_name"

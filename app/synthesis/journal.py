@@ -35,16 +35,16 @@ class Tally:
         return {"documents": self.documents, "pairs": self.pairs, "dropped": dict(self.dropped.most_common())}
 
 
+def run_name(settings: Settings, options: Options, *inputs: object) -> str:
+    """After everything that shapes the pairs, so that a changed run never resumes an old one."""
+    bundles = [active_bundle(stage, settings) for stage in ("tagger", "terminology", "reader")]
+    models = [each and each.fingerprint for each in [*bundles, find_generator(options.generator, settings)]]
+    return hashlib.sha256(repr((options, models, inputs)).encode()).hexdigest()[:16]
+
+
 class Journal:
     def __init__(self, settings: Settings, name: str) -> None:
         self._path = settings.data_dir / "pairs" / f"{name}.jsonl"
-
-    @classmethod
-    def of_command(cls, settings: Settings, options: Options, *identity: object) -> "Journal":
-        """Named after everything that shapes the pairs, so that a changed run never resumes an old one."""
-        bundles = [active_bundle(stage, settings) for stage in ("tagger", "terminology", "reader")]
-        models = [each and each.fingerprint for each in [*bundles, find_generator(options.generator, settings)]]
-        return cls(settings, hashlib.sha256(repr((options, models, identity)).encode()).hexdigest()[:16])
 
     def harvests(self) -> Iterator[Harvest]:
         return (_harvest(json.loads(line)) for line in self._whole_lines())

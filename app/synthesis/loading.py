@@ -3,13 +3,14 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from dataclasses import replace
 from functools import cached_property
 
 from app.answering.pipeline import Answerer
 from app.errors import InvalidInput, NotYet
 from app.inference.bundle import Bundle
 from app.inference.cache import built_path
-from app.inference.catalogue import active_bundle, shipped_bundles
+from app.inference.catalogue import active_bundle, find_bundle, shipped_bundles
 from app.inference.devices import choose_device
 from app.inference.model import PairModel
 from app.inference.weights import download
@@ -18,6 +19,7 @@ from app.synthesis.filters import Screen
 from app.synthesis.pipeline import Synthesiser
 from app.synthesis.proposing import Proposer
 from app.synthesis.records import CLOZE
+from app.synthesis.round_trip import SCEPTIC, StrictJudge, extractor
 from app.synthesis.vocabularies import Vocabularies
 from app.synthesis.writers import ClozeWriter, NeuralWriter
 from app.text.terminology import Terminology
@@ -80,9 +82,8 @@ class Synthesisers:
                 self._progress[name] = "downloading"
                 download(bundle.manifest.base, downloaded)
                 self._progress[name] = "downloaded, and being built for this machine"
-            writer = NeuralWriter(bundle, self._settings) if bundle else ClozeWriter()
-            proposer, answer_mix, screen = self._shared
-            self._loads[name].set_result(Synthesiser(proposer, answer_mix, writer, screen, self._answerer().extract))
+            loaded = replace(self._cloze, writer=NeuralWriter(bundle, self._settings)) if bundle else self._cloze
+            self._loads[name].set_result(loaded)
         except Exception as error:  # raised again in whoever asks next
             self._loads[name].set_exception(error)
 
@@ -91,9 +92,15 @@ class Synthesisers:
         return all(built_path(bundle, precision, self._settings.cache_dir, graph).exists() for graph in bundle.graphs)
 
     @cached_property
-    def _shared(self) -> tuple[Proposer, dict[str, float], Screen]:
+    def _cloze(self) -> Synthesiser:
+        """Every other generator shares its parts."""
         tagger = PairModel(active_bundle("tagger", self._settings), self._settings)
         terminology = Terminology(active_bundle("terminology", self._settings).file)
         vocabularies = Vocabularies(tagger.bundle, terminology)
-        proposer = Proposer(tagger.encoder, tagger.run, terminology, vocabularies)
-        return proposer, tagger.bundle.manifest.config["answer_mix"], Screen(terminology, vocabularies)
+        return Synthesiser(
+            Proposer(tagger.encoder, tagger.run, terminology, vocabularies),
+            tagger.bundle.manifest.config["answer_mix"],
+            ClozeWriter(),
+            Screen(terminology, vocabularies),
+            StrictJudge(self._answerer().extract, extractor(find_bundle(SCEPTIC), self._settings)),
+        )

@@ -2,30 +2,28 @@
 
 import random
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 
-from app.answering.records import Candidate, Span
+from app.answering.records import Span
 from app.corpus.documents import Document
-from app.evaluation.metrics import squad_scores
 from app.inference.cores import usable_cores
+from app.synthesis.definitions import spelled_out
 from app.synthesis.filters import Screen, question_key, repeats
 from app.synthesis.mix import in_mix
 from app.synthesis.prompts import cue_at
 from app.synthesis.proposing import Proposer
 from app.synthesis.records import Harvest, Options, Pair, Proposal
+from app.synthesis.round_trip import Judge
 from app.synthesis.sections import Outline
 from app.synthesis.writers import Writer
-
-AGREEMENT_F1 = 0.8
+from app.text.abbreviations import find_abbreviations
 
 # Always the same, because int8 scales come from the whole batch: a question must not depend on `max_pairs`.
 _BATCH = 8
-_TRIES_PER_PAIR = 4
-
-Extract = Callable[[str, Sequence[Document], int], list[Candidate]]
+_TRIES_PER_PAIR = 8
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Synthesiser:
     answer_mix: Mapping[str, float]
     writer: Writer
     screen: Screen
-    extract: Extract
+    judge: Judge
 
     def harvest_all(
         self, documents: Iterable[Document], options: Options, earlier_questions: Iterable[str] = ()
@@ -56,16 +54,20 @@ class Synthesiser:
 
     def harvest(self, document: Document, options: Options) -> Harvest:
         """Depends on nothing but the document's text and title, the options and the models."""
-        harvest, outline = Harvest(document), Outline.of(document)
-        for proposal, question in self._drafts(document, outline, options):
+        harvest, outline, defined = Harvest(document), Outline.of(document), find_abbreviations(document.text)
+        for proposal, draft in self._drafts(document, outline, options):
             answer, context = proposal.span, outline.section_of(proposal.span)
-            fault = self.screen.fault(question, answer.quote, f"{document.title or ''} {context.quote}")
-            if not fault and repeats(question, (pair.question for pair in harvest.pairs)):
-                fault = "duplicate"
-            if fault or (score := self._round_trip(question, answer, context)) is None:
-                harvest.dropped[fault or "round_trip"] += 1
+            question = spelled_out(draft, answer.quote, defined)
+            source = " ".join([document.title or "", context.quote, *(each.long for each in defined)])
+            verdict = (
+                self.screen.fault(question, answer.quote, source)
+                or (repeats(question, (pair.question for pair in harvest.pairs)) and "duplicate")
+                or self.judge(question, proposal, context)
+            )
+            if isinstance(verdict, str):
+                harvest.dropped[verdict] += 1
                 continue
-            harvest.pairs.append(Pair(question, answer, context, score))
+            harvest.pairs.append(Pair(question, answer, context, verdict))
             if len(harvest.pairs) == options.max_pairs:
                 break
         return harvest
@@ -73,19 +75,12 @@ class Synthesiser:
     def _drafts(self, document: Document, outline: Outline, options: Options) -> Iterator[tuple[Proposal, str]]:
         ranked = self.proposer.propose([Span(document, "text", *each) for each in outline.sentences], options.pruning)
         proposals = in_mix(ranked, self.answer_mix, random.Random(f"{options.seed} {document.text}"))
-        for _ in range(0, max(options.max_pairs * _TRIES_PER_PAIR, 2 * _BATCH), _BATCH):
+        for _ in range(0, (options.max_pairs + 1) * _TRIES_PER_PAIR, _BATCH):
             if not (batch := list(islice(proposals, _BATCH))):
                 return
             places = [(each.span.start, each.span.end) for each in batch]
             cues = [cue_at(document.text, outline.sentences, *place, self.writer.context) for place in places]
             yield from zip(batch, self.writer.write(cues), strict=True)
-
-    def _round_trip(self, question: str, answer: Span, context: Span) -> float | None:
-        """The reader's score, if it gives this answer from the whole context."""
-        for best in self.extract(question, [Document(answer.document.id, context.quote)], 1):
-            if best.margin > 0 and squad_scores(best.span.quote, [answer.quote])["f1"] >= AGREEMENT_F1:
-                return best.score
-        return None
 
 
 def _without_repeats(harvest: Harvest, asked: set[frozenset[str]]) -> Harvest:

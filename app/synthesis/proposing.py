@@ -9,7 +9,7 @@ from app.answering.records import Span
 from app.inference.pairs import PairEncoder
 from app.inference.runners import Outputs, Row
 from app.synthesis.mix import answer_class
-from app.synthesis.records import Proposal, Pruning
+from app.synthesis.records import DESCRIPTION, Proposal, Pruning
 from app.synthesis.tags import NONE, coherent_segments, first_tokens, tag_probabilities, tags_of
 from app.synthesis.vocabularies import Vocabularies
 from app.text.spelling import spelling_key, without_article
@@ -59,7 +59,7 @@ class Proposer:
             answer = sentence.quote[start:end]
             own_class = answer_class(answer, self._terminology)
             # A description usually holds a name, and either may be asked for.
-            rivals = taken[own_class == "description"]
+            rivals = taken[own_class == DESCRIPTION]
             if len(rivals) == _PROPOSALS_PER_SENTENCE or any(start < last and first < end for first, last in rivals):
                 continue
             if pruning == "biomedical" and not self._vocabularies.has_biomedical_word(answer):

@@ -10,6 +10,7 @@ from app.corpus.documents import Document
 Pruning = Literal["binary", "biomedical"]
 
 CLOZE = "cloze"
+DESCRIPTION = "description"
 MAX_PAIRS = 1000
 
 

@@ -12,8 +12,8 @@ from huggingface_hub.repocard import metadata_load
 from tokenizers import Tokenizer
 
 from app.errors import InvalidInput
-from app.inference.bundle import HubWeights, file_checksum
-from app.inference.weights import HUB_WEIGHTS_FILE
+from app.inference.bundle import Bundle, HubWeights, file_checksum
+from app.inference.weights import HUB_WEIGHTS_FILE, Weights
 from training.export.families import Architecture, architecture_of
 
 _MAX_TOKENS = 384
@@ -68,6 +68,20 @@ def load_checkpoint(
     base = weights and HubWeights(model=source, revision=weights.parent.name, sha256=file_checksum(weights))
     licence = ((card and metadata_load(card)) or {}).get("license", "not stated")
     return Checkpoint(model.eval(), tokenizer, base, str(licence))
+
+
+def bundle_checkpoint(bundle: Bundle, model_class: Any, **options: Any) -> Checkpoint:
+    """The hub model that a bundle is built on, with the bundle's weights."""
+    if bundle.manifest.base is None:
+        raise InvalidInput(
+            "no_base_model", f"{bundle.name} is not built on a hub model, so it cannot be trained further."
+        )
+    checkpoint = load_checkpoint(bundle.manifest.base.model, model_class, untrained_head=True, **options)
+    with Weights(bundle) as weights:
+        for name, tensor in checkpoint.model.state_dict().items():
+            if name in weights:
+                tensor.numpy()[...] = weights[name]
+    return checkpoint
 
 
 def _hub_file(source: str, name: str) -> Path | None:

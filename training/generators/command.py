@@ -25,10 +25,7 @@ def train_generator(
 ) -> Bundle:
     check_destination(out)
     checkpoint = load_checkpoint(plan.base, AutoModelForSeq2SeqLM, check_family=t5.check_family, **t5.TRAINING_CONFIG)
-    own, others = (
-        make_examples(questions, checkpoint.tokenizer_json, t5.CONFIG | {"template": template}, plan.seed)
-        for questions, template in ((domain, t5.DOMAIN_TEMPLATE), (general, t5.GENERAL_TEMPLATE))
-    )
+    own, others = (make_examples(each, checkpoint.tokenizer_json, t5.CONFIG, plan.seed) for each in (domain, general))
     if not own:
         raise InvalidInput("nothing_to_learn", "No question shares enough words with a sentence that holds its answer.")
     adapter = plan.fit(checkpoint.model, own, others, lambda each: len(each.prompt.token_ids), t5.loss, t5.LAYERS)

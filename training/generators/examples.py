@@ -2,18 +2,19 @@
 
 import random
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from app.evaluation.datasets import LabelledQuestion
 from app.synthesis.decoding import MAX_QUESTION_TOKENS
 from app.synthesis.prompts import Cue, Prompt, PromptEncoder, cue_at
+from app.text.terms import search_terms
 from training.answer_places import Place, answer_places, sentences_in
 
 _PASSAGES_PER_QUESTION = 4
-# A question that its sentence says little about would teach the model to make things up.
-_LEAST_SUPPORT = 0.5
+# The fewest search terms in a question, and the least share of them in the answer's sentence.
+_WRITTEN_FROM_PASSAGE, _FOUND_AFTERWARDS = (4, 0.7), (2, 0.6)
 _SHARE_GIVEN_RARE_CHARACTERS = 0.12
 _RARE_PIECES = ("{}-β", "{}α", "γ-{}", "{}-κB", "{}-1δ", "Δ{}", "{}ε4")
 _NAME = re.compile(r"(?<= )(?:[A-Z]\w+|\w{8,})\b")
@@ -43,11 +44,15 @@ def make_examples(
     return examples
 
 
-def _supporting_places(question: LabelledQuestion) -> Iterator[Place]:
-    """A question with one passage was written from it. Snippets were found afterwards, and some barely fit."""
-    for place in answer_places(question)[:_PASSAGES_PER_QUESTION]:
-        if len(question.passages) == 1 or place.support >= _LEAST_SUPPORT:
-            yield place
+def _supporting_places(question: LabelledQuestion) -> list[Place]:
+    """A model that learns from terse questions writes vague ones, and from loosely related ones, false ones.
+
+    A question that was asked before its snippets were found is let off lightly: such questions are scarce.
+    """
+    fewest_terms, least_support = _FOUND_AFTERWARDS if len(question.passages) > 1 else _WRITTEN_FROM_PASSAGE
+    if len(set(search_terms(question.text))) < fewest_terms:
+        return []
+    return [place for place in answer_places(question)[:_PASSAGES_PER_QUESTION] if place.support >= least_support]
 
 
 def _with_rare_characters(cue: Cue, question: str, generator: random.Random) -> tuple[Cue, str]:

@@ -9,12 +9,8 @@ from app.errors import InvalidInput
 from training.batching import padded
 from training.generators.examples import Example
 
-_TASK = "Write a {style} question whose answer is: {{answer}} Text: {{before}}** {{answer}} **{{after}}"
-# General questions teach the skill. Under their own prompt, they leave the style to the domain's.
-GENERAL_TEMPLATE, DOMAIN_TEMPLATE = _TASK.format(style="reading"), _TASK.format(style="biomedical")
-
 CONFIG: dict[str, Any] = {
-    "template": DOMAIN_TEMPLATE,
+    "template": "Write a question whose answer is: {answer} Text: {before}** {answer} **{after}",
     "context": [1, 0],
     "max_side_characters": 500,
     # Single tokens of T5's vocabulary that English text has no use for.
@@ -24,7 +20,7 @@ CONFIG: dict[str, Any] = {
     "unknown_token": 2,
     "overflows_fp16": True,
 }
-# One pass over the data needs no dropout, and torch's own GELU is the same function in one kernel.
+# A small adapter needs no dropout, and torch's own GELU is the same function in one kernel.
 TRAINING_CONFIG: dict[str, Any] = {"dropout_rate": 0.0, "dense_act_fn": "gelu_pytorch_tanh"}
 LAYERS = ("q", "k", "v", "o", "wi_0", "wi_1", "wo")
 
