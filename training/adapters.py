@@ -27,7 +27,7 @@ def add_adapter(model: torch.nn.Module, rank: int, seed: int, targets: Sequence[
 @torch.no_grad()
 def merge_adapter(model: torch.nn.Module) -> Adapter:
     """Make it a plain model again, and return the pairs that were folded in, at the 16 bits that a bundle stores."""
-    adapter = {}
+    adapter: Adapter = {}
     for name, layer in list(model.named_modules()):
         if isinstance(layer, LoraLayer):
             up = (layer.lora_B["default"].weight * layer.scaling["default"]).half()

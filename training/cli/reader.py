@@ -25,6 +25,7 @@ def reader(
     refusals: Annotated[int, typer.Option(min=0, help="How many on-topic unanswerable questions to add.")] = 0,
     teacher: Annotated[str | None, typer.Option(help="A larger reader, to fine-tune first and distil from.")] = None,
     members: Annotated[int, typer.Option(min=1, help="Average the weights of this many runs.")] = 1,
+    strength: Annotated[float, typer.Option(min=0, max=1, help="The share of the learned change to keep.")] = 1.0,
     hold_out: Annotated[str | None, typer.Option(help="A fold to leave out, such as 2/5, for the reranker.")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
@@ -38,7 +39,7 @@ def reader(
     from training.readers.fine_tuning import Recipe
 
     settings = Settings()
-    recipe = Recipe(rank, learning_rate or (2e-4 if rank else 2e-5), loss, batch_size, seed, members)
+    recipe = Recipe(rank, learning_rate or (2e-4 if rank else 2e-5), loss, batch_size, seed, members, strength)
     held_out = Fold.parse(hold_out) if hold_out else None
     train_reader(
         ReaderPlan(base, recipe, epochs, pretrain_epochs, variants, ideal_answers, refusals, teacher, held_out),

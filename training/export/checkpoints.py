@@ -65,7 +65,7 @@ def load_checkpoint(
     if tokenizer.get_vocab_size(with_added_tokens=False) <= len(tokenizer.get_added_tokens_decoder()):
         raise InvalidInput("model_not_loaded", f"{source} has no vocabulary. Save its tokenizer beside it.")
     weights, card = _hub_file(source, HUB_WEIGHTS_FILE), _hub_file(source, "README.md")
-    base = weights and HubWeights(model=source, revision=weights.parent.name, sha256=file_checksum(weights))
+    base = HubWeights(model=source, revision=weights.parent.name, sha256=file_checksum(weights)) if weights else None
     licence = ((card and metadata_load(card)) or {}).get("license", "not stated")
     return Checkpoint(model.eval(), tokenizer, base, str(licence))
 

@@ -24,7 +24,7 @@ def from_ideal_answers(questions: Sequence[LabelledQuestion]) -> list[LabelledQu
 def refusals(
     questions: Sequence[LabelledQuestion], terminology: Terminology, count: int, seed: int
 ) -> list[LabelledQuestion]:
-    """On-topic questions with no answer: two thirds about another drug, gene or disease, a third with other snippets."""
+    """On-topic questions with no answer: two thirds about another drug, gene or disease, the rest on other text."""
     factoids = [question for question in questions if question.kind == "factoid" and question.answers]
     generator = random.Random(seed)
     kinds = [(swap_entities(factoids, terminology, seed), count - count // 3), (swap_snippets(factoids), count // 3)]

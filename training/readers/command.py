@@ -1,7 +1,7 @@
 """From labelled questions to a reader bundle."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from transformers import AutoModelForQuestionAnswering
@@ -18,9 +18,6 @@ from training.folds import Fold
 from training.readers.augmentation import from_ideal_answers, refusals
 from training.readers.examples import make_examples
 from training.readers.fine_tuning import Recipe, Stage, fine_tune
-
-_TEACHER_LEARNING_RATE = 2e-4
-_TEACHER_RANK = 16
 
 
 @dataclass(frozen=True)
@@ -61,8 +58,7 @@ def train_reader(
     teacher = None
     if plan.teacher:
         teacher = _load_teacher(plan.teacher, checkpoint).model
-        recipe = replace(plan.recipe, rank=_TEACHER_RANK, learning_rate=_TEACHER_LEARNING_RATE, members=1)
-        fine_tune(teacher, stages, recipe, checkpoints)
+        fine_tune(teacher, stages, plan.recipe, checkpoints)
     adapter = fine_tune(checkpoint.model, stages, plan.recipe, checkpoints, teacher)
     config = {"held_out": str(plan.held_out)} if plan.held_out else {}
     return export_transformer(checkpoint, READER_HEAD, out, adapter, config, training_data=list(training_data))
@@ -74,6 +70,10 @@ def _kept(questions: Sequence[LabelledQuestion], plan: ReaderPlan) -> list[Label
 
 def _load_teacher(source: str, student: Checkpoint) -> Checkpoint:
     teacher = load_checkpoint(source, AutoModelForQuestionAnswering)
+    check_teacher(teacher, student, source)
+    return teacher
+
+
+def check_teacher(teacher: Checkpoint, student: Checkpoint, source: str) -> None:
     if teacher.tokenizer.get_vocab() != student.tokenizer.get_vocab():
         raise InvalidInput("teacher_mismatch", f"{source} has another vocabulary than the base, so it cannot teach it.")
-    return teacher

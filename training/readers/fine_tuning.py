@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 
-from app.inference.weights import UP
+from app.inference.weights import DOWN, UP
 from training.adapters import Adapter, add_adapter, merge_adapter
 from training.loop import Run, checkpoint_file, shuffled_batches, train, training_device
 from training.readers.examples import Example
@@ -24,7 +24,8 @@ class Stage:
 
 @dataclass(frozen=True)
 class Recipe:
-    """`rank` 0 trains every weight. `members` runs with consecutive seeds are averaged into one model."""
+    """`rank` 0 trains every weight. `members` runs with consecutive seeds are averaged into one model. A
+    `strength` under 1 keeps only that share of what training changed, which undoes some overfitting."""
 
     rank: int = 16
     learning_rate: float = 2e-4
@@ -32,6 +33,7 @@ class Recipe:
     batch_size: int = 8
     seed: int = 0
     members: int = 1
+    strength: float = 1.0
 
 
 def fine_tune(
@@ -45,7 +47,7 @@ def fine_tune(
     identity = (_summary(model), teacher and _summary(teacher), stages)
     states, adapters = [], []
     for seed in range(recipe.seed, recipe.seed + recipe.members):
-        member, own_recipe = copy.deepcopy(model), replace(recipe, seed=seed, members=1)
+        member, own_recipe = copy.deepcopy(model), replace(recipe, seed=seed, members=1, strength=1.0)
         if recipe.rank:
             add_adapter(member, recipe.rank, seed)
         for number, stage in enumerate(stages, 1):
@@ -54,32 +56,45 @@ def fine_tune(
             _train_stage(member, stage, recipe, run, teacher)
         adapters.append(merge_adapter(member))
         states.append(member.cpu().state_dict())
-    model.load_state_dict({name: sum(state[name] for state in states) / len(states) for name in states[0]})
-    # The mean of low-rank updates is one update whose rank is the sum of theirs.
-    return {
-        name: torch.cat([each[name] for each in adapters], 1) / len(adapters)
-        if name.endswith(UP)
-        else torch.cat([each[name] for each in adapters])
-        for name in adapters[0]
+    return _blend(model, states, adapters, recipe.strength)
+
+
+def _blend(model: torch.nn.Module, states: list[Adapter], adapters: list[Adapter], strength: float) -> Adapter:
+    """Move `model` by `strength` towards the members' mean. Low-rank updates add up by joining their ranks."""
+    start = model.state_dict()
+    blended = {
+        name: torch.lerp(start[name], sum(each[name] for each in states) / len(states), strength) for name in start
     }
+    adapter: Adapter = {}
+    for name in (name for name in start if name + UP in adapters[0]):
+        up = (torch.cat([each[name + UP] for each in adapters], 1).float() * strength / len(adapters)).half()
+        down = torch.cat([each[name + DOWN] for each in adapters])
+        adapter |= {name + UP: up, name + DOWN: down}
+        blended[name] = start[name] + up.float() @ down.float()
+    model.load_state_dict(blended)
+    return adapter
+
+
+def reader_loss(
+    model: torch.nn.Module, batch: Sequence[Example], kind: LossKind, teacher: torch.nn.Module | None
+) -> torch.Tensor:
+    margins = span_margins(model, batch)
+    from_labels = answer_loss(margins, batch, kind)
+    if teacher is None:
+        return from_labels
+    with torch.no_grad():
+        targets = span_margins(teacher, batch)
+    return _LABEL_WEIGHT_BESIDE_TEACHER * from_labels + distillation_loss(margins, targets, batch)
 
 
 def _train_stage(
     model: torch.nn.Module, stage: Stage, recipe: Recipe, run: Run, teacher: torch.nn.Module | None
 ) -> None:
-    def loss(batch: Sequence[Example]) -> torch.Tensor:
-        margins = span_margins(model, batch)
-        from_labels = answer_loss(margins, batch, recipe.loss)
-        if teacher is None:
-            return from_labels
-        with torch.no_grad():
-            targets = span_margins(teacher, batch)
-        return _LABEL_WEIGHT_BESIDE_TEACHER * from_labels + distillation_loss(margins, targets, batch)
-
     if teacher is not None:
         teacher.to(training_device()).eval()
     examples = [example for example in stage.examples if example.labelled or teacher is not None]
-    train(model, shuffled_batches(examples, recipe.batch_size, stage.epochs, run.seed), loss, run)
+    batches = shuffled_batches(examples, recipe.batch_size, stage.epochs, run.seed)
+    train(model, batches, lambda batch: reader_loss(model, batch, recipe.loss, teacher), run)
 
 
 def _summary(model: torch.nn.Module) -> list[list[float]]:
