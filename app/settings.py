@@ -25,6 +25,10 @@ class Settings(BaseSettings):
     generator: str | None = None
     analyser: str | None = None
     selector: str | None = None
+    reranker: str | None = None
+    ncbi_api_key: SecretStr | None = None
+    ncbi_email: str | None = None
+    ncbi_url: str = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
 
     def __init__(self, **values: Any) -> None:
         try:
@@ -37,10 +41,6 @@ class Settings(BaseSettings):
     @classmethod
     def _any_case(cls, value: str) -> str:
         return value.strip().lower()
-
-    ncbi_api_key: SecretStr | None = None
-    ncbi_email: str | None = None
-    ncbi_url: str = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
 
     @field_validator("data_dir", "cache_dir")
     @classmethod

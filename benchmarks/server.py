@@ -18,9 +18,10 @@ import httpx
 from app.errors import Unavailable
 from app.evaluation.datasets import LabelledQuestion
 from app.evaluation.metrics import BIOASQ_RANKS
+from app.inference.catalogue import DEFAULT_BUNDLES
 
 # The user's other settings stay behind: a database URL would send the benchmark's documents to a real store.
-MODEL_SETTINGS = ("MEDSPAN_DEVICE", "MEDSPAN_PRECISION", "MEDSPAN_READER")
+MODEL_SETTINGS = tuple(f"MEDSPAN_{name.upper()}" for name in ("device", "precision", *DEFAULT_BUNDLES))
 _MEDSPAN = str(Path(sysconfig.get_path("scripts")) / "medspan")
 # A first start downloads and builds the models.
 _PATIENCE_SECONDS = 900

@@ -13,6 +13,9 @@ from app.settings import Settings
 from app.shipped_files import MODELS_DIR
 from app.text.terminology import Terminology
 
+# The tests' models are tiny, and torch's threads slow to a crawl when they share their cores with anything.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 

@@ -1,46 +1,91 @@
 """The stages, joined."""
 
+import logging
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
-from app.answering.excerpts import excerpts_of, sentences_of, whole_documents, within_budget
-from app.answering.pooling import pool
-from app.answering.reading import Reader
-from app.answering.records import Candidate, Result, Sentence
-from app.answering.selection import rank_sentences
+from app.answering.excerpts import whole_documents
+from app.answering.finding import Finder
+from app.answering.pooling import without_restatements
+from app.answering.records import Answer, Candidate, Result, Selection, Sentence
+from app.answering.reranking.offered import Offer, is_placed, place_offers
+from app.answering.reranking.reranker import Reranker
+from app.answering.reranking.support import support_features
 from app.corpus.documents import Document
+from app.errors import TooLarge
 from app.inference.catalogue import active_bundle
-from app.inference.model import PairModel
+from app.inference.model import StageModel
 from app.settings import Settings
+from app.text.sentences import asking_part
 
-READING_BUDGET_CHARACTERS = 3000
+MAX_EXTRACTED_CHARACTERS = 1_000_000
+
+log = logging.getLogger(__name__)
 
 
 class Answerer:
     def __init__(self, settings: Settings) -> None:
-        reader = PairModel(active_bundle("reader", settings), settings)
-        self.models = {"reader": reader}
-        self._reader = Reader(reader.encoder, reader.run)
+        self._finder = Finder(settings)
+        self._reranker = Reranker(active_bundle("reranker", settings))
+        self.calibrated = self._reranker.calibration.fitted_to == self._finder.fingerprints
+        if not self.calibrated:
+            log.warning(
+                "Scores are not calibrated: the reranker was fitted to other bundles. See medspan-train reranker."
+            )
+        self.models: dict[str, StageModel] = {
+            "selector": self._finder.selector,
+            "reader": self._finder.reader_model,
+            "reranker": self._reranker,
+        }
 
-    def select(self, question: str, documents: Sequence[Document]) -> list[Sentence]:
-        return rank_sentences(question, sentences_of(documents))
+    def select(self, question: str, documents: Sequence[Document]) -> Sequence[Sentence]:
+        return self._finder.select(question, documents).sentences
 
     def extract(self, question: str, documents: Sequence[Document], top_k: int) -> list[Candidate]:
-        return self._reader.read(question, whole_documents(documents))[:top_k]
+        if sum(len(each.text) + len(each.title or "") for each in documents) > MAX_EXTRACTED_CHARACTERS:
+            raise TooLarge(
+                "too_much_text",
+                f"The reader alone takes {MAX_EXTRACTED_CHARACTERS:,} characters at most. /answer selects from more.",
+            )
+        return self._finder.reader.read(asking_part(question), whole_documents(documents))[:top_k]
 
     def answer(self, question: str, documents: Sequence[Document], top_k: int, min_score: float | None) -> Result:
         clock = _Stopwatch()
-        sentences = within_budget(self.select(question, documents), READING_BUDGET_CHARACTERS)
+        selection = self._finder.select(question, documents)
         clock.lap("select")
-        candidates = self._reader.read(question, excerpts_of(sentences))
+        candidates = self._finder.read(selection)
         clock.lap("read")
-        answers = pool(candidates)
-        if min_score is None:
-            answers = [answer for answer in answers if answer.evidence[0].margin > 0]
-        else:
-            answers = [answer for answer in answers if answer.score >= min_score]
+        answers = [each for each in self._ranked(selection, candidates) if self._is_given(each, min_score)]
+        if min_score != 0:
+            answers = without_restatements(answers, selection.question)
         clock.lap("rerank")
-        return Result(answers[:top_k], calibrated=False, timings_ms=clock.laps)
+        return Result(selection.expected, answers[:top_k], self.calibrated, clock.laps)
+
+    def rerank(self, question: str, documents: Sequence[Document], offers: Sequence[Offer]) -> Result:
+        """Never calibrated: nothing is known of how the offers were found."""
+        clock = _Stopwatch()
+        selection = self._finder.select(question, documents)
+        clock.lap("select")
+        shortlist = self._finder.shortlist(selection, place_offers(offers, selection.sentences), len(offers))
+        ranked = self._reranker.rerank(shortlist, None)
+        answers = [replace(each, evidence=tuple(filter(is_placed, each.evidence))) for each in ranked]
+        clock.lap("rerank")
+        return Result(selection.expected, answers, False, clock.laps)
+
+    def _ranked(self, selection: Selection, candidates: Sequence[Candidate]) -> list[Answer]:
+        shortlist = self._finder.shortlist(selection, candidates)
+        if not shortlist.answers:
+            return []
+        support = support_features(shortlist, self._finder.selector.table) if self.calibrated else None
+        return self._reranker.rerank(shortlist, support)
+
+    def _is_given(self, answer: Answer, min_score: float | None) -> bool:
+        if min_score is not None:
+            return answer.score >= min_score
+        if self.calibrated:
+            return answer.score >= self._reranker.calibration.threshold
+        return any(each.margin > 0 for each in answer.evidence)
 
 
 class _Stopwatch:

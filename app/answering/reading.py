@@ -25,7 +25,7 @@ class Reader:
         windows = self._encoder.windows(question, list(distinct))
         outputs = iter(self._run([window.row for of_text in windows for window in of_text]))
         logits = {text: (own, list(islice(outputs, len(own)))) for text, own in zip(distinct, windows, strict=True)}
-        candidates = {}
+        candidates: dict[object, Candidate] = {}
         for excerpt in excerpts:
             starts = list(accumulate((span.end - span.start + 1 for span in excerpt.spans[:-1]), initial=0))
             spans = best_spans(excerpt.text, starts, *logits[excerpt.text])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from app.corpus.documents import Document
 
 if TYPE_CHECKING:
+    from app.answering.analysis import ExpectedAnswerType
     from app.corpus.filters import Filters
 
 FieldName = Literal["text", "title"]
@@ -70,6 +71,15 @@ class Sentence:
 
 
 @dataclass(frozen=True, slots=True)
+class Selection:
+    """`sentences` are all of the documents' sentences, best first."""
+
+    question: str
+    expected: "ExpectedAnswerType"
+    sentences: Sequence[Sentence]
+
+
+@dataclass(frozen=True, slots=True)
 class Excerpt:
     """What the reader sees at once: spans of one document, joined by spaces. `relevance` is the selector's score."""
 
@@ -110,6 +120,7 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class Result:
+    expected: "ExpectedAnswerType"
     answers: Sequence[Answer]
     calibrated: bool
     timings_ms: Mapping[str, float]

@@ -70,8 +70,19 @@ class RankedAnswer(BaseModel):
         return cls(text=answer.text, score=answer.score, variants=list(answer.variants), evidence=evidence, **more)
 
 
+class ExpectedType(BaseModel):
+    coarse: str = Field(description="A TREC class: entity, numeric, human, location, description or abbreviation.")
+    semantic_group: str | None = Field(description="A UMLS semantic group, such as CHEM or DISO.")
+    lexical: str | None = Field(description="The question's own words for the kind of answer.")
+
+    @classmethod
+    def of(cls, result: Result) -> Self:
+        return cls.model_validate(result.expected, from_attributes=True)
+
+
 class AnswerResponse(BaseModel):
     type: Literal["factoid"] = "factoid"
+    expected_answer_type: ExpectedType
     answers: list[RankedAnswer] = Field(description="Best first. Empty means that the text doesn't say.")
     calibrated: bool = Field(description="Whether each score is the probability that its answer is right.")
     timings_ms: dict[str, float]
@@ -79,6 +90,7 @@ class AnswerResponse(BaseModel):
     @classmethod
     def of(cls, result: Result) -> Self:
         return cls(
+            expected_answer_type=ExpectedType.of(result),
             answers=[RankedAnswer.of(answer) for answer in result.answers],
             calibrated=result.calibrated,
             timings_ms={stage: round(time, 1) for stage, time in result.timings_ms.items()},

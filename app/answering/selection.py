@@ -53,7 +53,7 @@ class Selector:
         self.provider = self._cross_encoder.provider if self._cross_encoder else CPU
         self.precision = self._cross_encoder.precision if self._cross_encoder else "fp32"
         self._scorer = open_session(bundle.file(SCORER_FILE))
-        self._table = TermTable(json.loads(bundle.file(RARITIES_FILE).read_bytes()), terminology)
+        self.table = TermTable(json.loads(bundle.file(RARITIES_FILE).read_bytes()), terminology)
 
     def rank(self, question: str, expected: ExpectedAnswerType, sentences: Sequence[Sentence]) -> list[Sentence]:
         """Every sentence, best first, with a score from 0 to 1. `sentences` come in reading order."""
@@ -73,7 +73,7 @@ class Selector:
     def _score(
         self, question: str, expected: ExpectedAnswerType, sentences: Sequence[Sentence], logits: NDArray | None = None
     ) -> NDArray[np.float32]:
-        features = sentence_features(question, expected, sentences, self._table, logits)
+        features = sentence_features(question, expected, sentences, self.table, logits)
         matrix = feature_matrix(features, self.bundle.manifest.config["features"])
         return self._scorer.run(["probabilities"], {"features": matrix})[0][:, 1].clip(0, 1)
 

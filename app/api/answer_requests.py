@@ -2,15 +2,19 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field
+from pydantic_core import to_json
 
-from app.answering.records import Query
+from app.answering.records import FieldName, Query
+from app.answering.reranking.offered import Offer
 from app.api.schemas import Question, RequestModel, Text
 from app.corpus.documents import Document
 from app.corpus.filters import Filters
 
 MAX_PASSAGES = 10_000
+MAX_PASSAGE_CHARACTERS = 10_000_000
 MAX_BATCH = 1_000
+MAX_CANDIDATES = 1_000
 
 TopK = Annotated[int, Field(ge=1, le=1_000)]
 Name = Annotated[str, Field(max_length=1_000)]
@@ -26,19 +30,31 @@ def with_example(example: dict[str, Any]) -> ConfigDict:
     return ConfigDict(json_schema_extra={"examples": [example]})
 
 
+def _returnable(metadata: dict[str, Any]) -> dict[str, Any]:
+    """It comes back inside the evidence, which a lone surrogate or deep nesting would make fail."""
+    to_json([[[[[[[[metadata]]]]]]]])
+    return metadata
+
+
 class Passage(RequestModel):
     id: Name | int | None = Field(None, description="Its position in the list, from 0, if left out.")
     text: Text
     title: Text | None = None
-    metadata: dict[str, Any] = {}
+    metadata: Annotated[dict[str, Any], AfterValidator(_returnable)] | None = None
 
 
-Passages = Annotated[list[Passage], Field(max_length=MAX_PASSAGES)]
+def _within_limit(passages: list[Passage]) -> list[Passage]:
+    if sum(len(each.text) + len(each.title or "") for each in passages) > MAX_PASSAGE_CHARACTERS:
+        raise ValueError(f"they may hold {MAX_PASSAGE_CHARACTERS:,} characters in all; put more in a collection")
+    return passages
+
+
+Passages = Annotated[list[Passage], Field(max_length=MAX_PASSAGES), AfterValidator(_within_limit)]
 
 
 def documents_of(passages: list[Passage]) -> list[Document]:
     return [
-        Document(str(index if passage.id is None else passage.id), passage.text, passage.title, passage.metadata)
+        Document(str(index if passage.id is None else passage.id), passage.text, passage.title, passage.metadata or {})
         for index, passage in enumerate(passages)
     ]
 
@@ -73,3 +89,28 @@ class BatchRequest(RequestModel):
     model_config = with_example({"questions": [EXAMPLE, {"question": EXAMPLE_QUESTION, "collection": "demo"}]})
 
     questions: list[AnswerRequest] = Field(max_length=MAX_BATCH)
+
+
+class OfferedCandidate(RequestModel):
+    quote: str = Field(max_length=10_000, pattern=r"\S")
+    score: float = Field(description="Higher is better: a probability, a logit or a count.")
+    document_id: Name | int | None = None
+    field: FieldName = "text"
+    start: int | None = Field(None, ge=0)
+    end: int | None = None
+
+    def offer(self) -> Offer:
+        document_id = None if self.document_id is None else str(self.document_id)
+        return Offer(self.quote, self.score, document_id, self.field, self.start)
+
+
+class RerankRequest(PassagesRequest):
+    model_config = with_example(
+        {
+            **EXAMPLE,
+            "candidates": [{"quote": "Ethosuximide", "score": 0.5}, {"quote": "T-type calcium channels", "score": 0.4}],
+        }
+    )
+
+    candidates: list[OfferedCandidate] = Field(max_length=MAX_CANDIDATES)
+    top_k: TopK = Field(MAX_CANDIDATES, description="By default, all.")

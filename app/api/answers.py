@@ -3,8 +3,8 @@
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from app.answering.responses import AnswerResponse, Quote
-from app.api.answer_requests import AnswerRequest, BatchRequest, PassagesRequest, documents_of
+from app.answering.responses import AnswerResponse, ExpectedType, Quote, RankedAnswer
+from app.api.answer_requests import AnswerRequest, BatchRequest, PassagesRequest, RerankRequest, documents_of
 from app.api.dependencies import ServiceDep
 
 router = APIRouter(tags=["answering"])
@@ -20,6 +20,16 @@ class SelectResponse(BaseModel):
 
 class ExtractResponse(BaseModel):
     candidates: list[Quote]
+
+
+class ExplainedAnswer(RankedAnswer):
+    features: dict[str, float]
+
+
+class RerankResponse(BaseModel):
+    expected_answer_type: ExpectedType
+    answers: list[ExplainedAnswer]
+    calibrated: bool
 
 
 @router.post("/answer")
@@ -47,3 +57,15 @@ def extract(request: PassagesRequest, service: ServiceDep) -> ExtractResponse:
     """The reader's spans from every word of the passages, unmerged. Scores compare across passages."""
     candidates = service.answerer.extract(request.question, documents_of(request.passages), request.top_k)
     return ExtractResponse(candidates=[Quote.of(each.span, each.score) for each in candidates])
+
+
+@router.post("/rerank")
+def rerank(request: RerankRequest, service: ServiceDep) -> RerankResponse:
+    """Merge and rank candidates from `/extract` or another system. One that no passage holds has no evidence."""
+    offers = [candidate.offer() for candidate in request.candidates]
+    result = service.answerer.rerank(request.question, documents_of(request.passages), offers)
+    return RerankResponse(
+        expected_answer_type=ExpectedType.of(result),
+        answers=[ExplainedAnswer.of(each, features=each.features) for each in result.answers[: request.top_k]],
+        calibrated=result.calibrated,
+    )

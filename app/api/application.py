@@ -6,7 +6,7 @@ from fastapi import FastAPI
 from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 
-from app.api import answers, collections, documents, imports, jobs, status
+from app.api import answers, collections, documents, imports, jobs, status, synthesis
 from app.api.body_limit import BodyLimit
 from app.api.problems import PROBLEM_RESPONSES, handle_problems
 from app.service import Service
@@ -30,6 +30,7 @@ def create_app(service: Service) -> FastAPI:
     app.include_router(documents.router)
     app.include_router(imports.router)
     app.include_router(jobs.router)
+    app.include_router(synthesis.router)
     app.include_router(status.router)
 
     @app.get("/", include_in_schema=False)

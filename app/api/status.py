@@ -13,8 +13,8 @@ class Status(BaseModel):
 class StageModel(BaseModel):
     bundle: str
     base_model: str | None
-    provider: str | None
-    precision: str | None
+    provider: str
+    precision: str
 
 
 @router.get("/health")

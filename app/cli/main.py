@@ -8,6 +8,7 @@ from app.cli.ask import ask
 from app.cli.collections import collections, export, reindex
 from app.cli.console import run_command
 from app.cli.evaluate import evaluate
+from app.cli.generate import generate_qa
 from app.cli.ingest import ingest
 from app.cli.models import models
 from app.cli.serve import serve
@@ -24,6 +25,7 @@ cli.command()(serve)
 cli.command()(ingest)
 cli.command()(ask)
 cli.command()(evaluate)
+cli.command()(generate_qa)
 cli.command()(collections)
 cli.command()(export)
 cli.command()(reindex)

@@ -52,15 +52,15 @@ def pull(names: Annotated[list[str] | None, typer.Argument(help="If left out: th
 
 
 @models.command()
-def use(name: Annotated[str, typer.Argument(help="A shipped bundle's name, or a bundle's folder.")]) -> None:
-    """Make a bundle the one that serves its stage, from the next start."""
+def use(names: Annotated[list[str], typer.Argument(help="Shipped bundles' names, or bundles' folders.")]) -> None:
+    """Make each bundle the one that serves its stage, from the next start."""
     from app.inference.catalogue import find_bundle, save_choice
     from app.settings import Settings
 
     settings = Settings()
-    bundle = find_bundle(name)
-    stage = bundle.manifest.stage
-    save_choice(bundle, settings)
-    stdout.print(f"The {stage} is now {bundle.name}. Restart any running server.")
-    if getattr(settings, stage):
-        stdout.print(f"MEDSPAN_{stage.upper()} is set, and wins over this choice until it is unset.")
+    for bundle in [find_bundle(name) for name in names]:
+        stage = bundle.manifest.stage
+        save_choice(bundle, settings)
+        stdout.print(f"The {stage} is now {bundle.name}. Restart any running server.")
+        if getattr(settings, stage):
+            stdout.print(f"MEDSPAN_{stage.upper()} is set, and wins over this choice until it is unset.")

@@ -8,10 +8,13 @@ from app.settings import Settings
 from app.shipped_files import MODELS_DIR
 
 DEFAULT_BUNDLES = {
-    "reader": "tinyroberta-squad2",
+    "reader": "tinyroberta-bioasq",
+    "reranker": "answer-reranker",
     "terminology": "mesh-hgnc",
     "analyser": "question-analyser",
     "selector": "feature-selector",
+    "tagger": "answer-tagger",
+    "generator": "flan-t5-questions",
 }
 
 

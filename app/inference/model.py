@@ -1,5 +1,7 @@
 """A bundle that reads question-text pairs, loaded on the chosen device."""
 
+from typing import Protocol
+
 from app.inference.bundle import TOKENIZER_FILE, Bundle
 from app.inference.cache import ensure_built
 from app.inference.devices import choose_device
@@ -7,6 +9,17 @@ from app.inference.pairs import PairEncoder
 from app.inference.runners import CpuRunner, GpuRunner
 from app.inference.sessions import CUDA, open_session
 from app.settings import Settings
+
+
+class StageModel(Protocol):
+    """What `/models` tells of a stage."""
+
+    @property
+    def bundle(self) -> Bundle: ...
+    @property
+    def provider(self) -> str: ...
+    @property
+    def precision(self) -> str: ...
 
 
 class PairModel:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 MAX_SENTENCE_CHARACTERS = 700
+_LONGEST_WHOLE_QUESTION = 300
 
 _GAP = re.compile(
     r"""[.!?]+["'’”)\]]*(?:\[[\d,\s–-]{1,40}\])?(\s+)  # end punctuation, with any closers and citation
@@ -25,11 +26,13 @@ _NAMED_BY_LETTER = re.compile(
     r"(?i:vitamin|hepatitis|protein|kinase|factor|type|group|grade|class|phase|stage|influenza|ha?emophilia) [A-Z]\.$"
 )
 _REFERS_BACK = re.compile(
-    r"(?:\w+(?: \w+)?, )?(?:it(?! (?:is|was|has been) \w+ (?:that|to|whether))|its|they|their|such|the (?:latter|former)"
+    r"(?:\w+(?: \w+)?, )?(?:it(?! (?:is|was|has been) \w+ (?:that|to|whether))"
+    r"|its|they|their|such|the (?:latter|former)"
     r"|(?:this|these)(?! (?:study|studies|review|paper|article|report|work|results|findings|data)\b)"
     r"|the (?:drug|agent|compound|gene|protein|enzyme|disease|disorder|syndrome|condition|virus|vaccine|antibody))\b",
     re.IGNORECASE,
 )
+_QUESTION_OPENING = re.compile(r"\b(?:Which|What|Who|Where|When|How)\b.*", re.DOTALL)
 
 
 def split_sentences(text: str) -> list[tuple[int, int]]:
@@ -42,6 +45,18 @@ def split_sentences(text: str) -> list[tuple[int, int]]:
             sentences += _pieces(text, start, end)
             start = following
     return [*sentences, *_pieces(text, start, len(text))]
+
+
+def asking_part(question: str) -> str:
+    """Of a long question, such as a case report, the sentence that asks. Readers never saw longer ones in training."""
+    if len(question) <= _LONGEST_WHOLE_QUESTION:
+        return question
+    sentences = [question[start:end] for start, end in split_sentences(question)] or [""]
+    asking = next((each for each in reversed(sentences) if each.endswith("?")), sentences[-1])
+    if len(asking) <= _LONGEST_WHOLE_QUESTION:
+        return asking
+    opening = _QUESTION_OPENING.search(asking, len(asking) - _LONGEST_WHOLE_QUESTION)
+    return opening[0] if opening else asking[-_LONGEST_WHOLE_QUESTION:]
 
 
 def refers_back(sentence: str) -> bool:

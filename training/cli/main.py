@@ -3,8 +3,10 @@
 import typer
 
 from app.cli.console import run_command
+from training.cli.adapt import adapt
 from training.cli.export import export
 from training.cli.reader import reader
+from training.cli.reranker import reranker
 from training.cli.selector import selector
 from training.cli.synthesis import generator, tagger
 from training.cli.terminology import analyser, annotate, terminology
@@ -20,8 +22,10 @@ def _about() -> None:
 cli.command()(export)
 cli.command()(tagger)
 cli.command()(generator)
+cli.command()(adapt)
 cli.command()(selector)
 cli.command()(reader)
+cli.command()(reranker)
 cli.command()(terminology)
 cli.command()(annotate)
 cli.command()(analyser)

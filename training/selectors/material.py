@@ -15,7 +15,7 @@ from app.inference.catalogue import active_bundle
 from app.inference.model import PairModel
 from app.settings import Settings
 from app.text.terminology import Terminology
-from training.selectors.pools import Pool, lone_answer_pool, pool_of, read_abstracts, retrieve, trecqa_pools
+from training.selectors.pools import Pool, abstracts_for_training, lone_answer_pool, pool_of, retrieve, trecqa_pools
 from training.selectors.scorer import Example, term_rarities
 
 Sources = dict[str, list[Pool]]
@@ -29,11 +29,9 @@ class Material:
 
 
 def training_material(data: Path, own_files: Sequence[Path] = ()) -> Material:
-    """No abstract that a BioASQ test question cites is used."""
     own = [pool for path in own_files for pool in _own_pools(path)]
     trecqa = trecqa_pools(data, "train-all.rebuilt")
-    cited_by_test = {pmid for question in read_split(data, "test") for pmid in question.pmids}
-    abstracts = [document for document in read_abstracts(data) if document.id not in cited_by_test]
+    abstracts = abstracts_for_training(data)
     questions = read_split(data, "train", "factoid")
     snippets = passage_pools(questions)
     retrieved = list(map(pool_of, questions, retrieve(questions, abstracts)))

@@ -15,6 +15,7 @@ from app.corpus.documents import Document
 from app.corpus.library import Library
 from app.errors import InvalidInput, NotFound
 from app.evaluation.datasets import LabelledQuestion
+from app.evaluation.splits import read_split
 from app.service import DOCUMENTS_RETRIEVED
 from app.settings import Settings
 from app.text.abbreviations import find_abbreviations
@@ -92,6 +93,12 @@ def lone_answer_pool(snippets: Pool, abstracts: Pool) -> Pool:
 def read_abstracts(data: Path) -> list[Document]:
     records = _json_lines(data / "pubmed" / "abstracts.jsonl.gz")
     return [Document(str(record["pmid"]), record["abstract"], record["title"]) for record in records]
+
+
+def abstracts_for_training(data: Path) -> list[Document]:
+    """Those that no BioASQ test question cites."""
+    cited_by_test = {pmid for question in read_split(data, "test") for pmid in question.pmids}
+    return [document for document in read_abstracts(data) if document.id not in cited_by_test]
 
 
 def retrieve(questions: Sequence[LabelledQuestion], documents: Iterable[Document]) -> list[list[Document]]:

@@ -1,0 +1,49 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from app.cli.main import cli, main
+from app.corpus.documents import Document
+from app.service import Service
+from app.settings import Settings
+
+
+@pytest.fixture
+def medspan(tmp_path, monkeypatch):
+    monkeypatch.setenv("MEDSPAN_DATA_DIR", str(tmp_path))
+    return lambda *words: CliRunner().invoke(cli, words, catch_exceptions=False).stdout
+
+
+def test_ask_prints_the_answer_with_its_citation(medspan):
+    metadata = {"pmid": "42", "year": 2020, "journal": "Sample J", "retracted": True}
+    with Service(Settings()) as service:
+        service.library.upsert(
+            "mine", [Document("42", "Metformin activates AMPK.", "[bold]On\x1b[2J metformin", metadata)]
+        )
+    printed = medspan("ask", "Which enzyme does metformin activate?")
+    assert printed.startswith("1. AMPK ") and "\x1b" not in printed
+    assert "RETRACTED [bold]On [2J metformin · Sample J · 2020 · https://pubmed.ncbi.nlm.nih.gov/42/" in printed
+    assert json.loads(medspan("ask", "What does metformin activate?", "--json"))["answers"][0]["text"] == "AMPK"
+    assert "doesn't say" in medspan("ask", "Which enzyme does aspirin inhibit?")
+
+
+def test_models_use_switches_and_switches_back(medspan):
+    def reader():
+        return next(line.split()[1] for line in medspan("models").splitlines() if "reader" in line and " yes " in line)
+
+    default = reader()
+    medspan("models", "use", "tinyroberta-squad2")
+    assert reader() == "tinyroberta-squad2" != default
+    medspan("models", "use", default)
+    assert reader() == default
+
+
+@pytest.mark.parametrize(("variable", "cause"), [("MEDSPAN_DEVICE", "MEDSPAN_DEVICE"), ("UNRELATED", "collection")])
+def test_a_mistake_gets_one_line(medspan, monkeypatch, capsys, variable, cause):
+    monkeypatch.setenv(variable, "abacus")
+    monkeypatch.setattr("sys.argv", ["medspan", "ask", "Why?"])
+    with pytest.raises(SystemExit, match="1"):
+        main()
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
