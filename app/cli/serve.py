@@ -14,6 +14,7 @@ def serve(
     import uvicorn
 
     from app.api.application import create_app
+    from app.api.local_only import LocalOnly, is_loopback
     from app.demo import load_demo
     from app.inference.catalogue import DEFAULT_BUNDLES, active_bundle
     from app.inference.devices import choose_device
@@ -31,4 +32,5 @@ def serve(
         if demo:
             load_demo(library)
         stderr.print(f"Swagger UI: http://{host}:{port}/docs")
-        uvicorn.run(create_app(service), host=host, port=port, access_log=False)
+        app = create_app(service)
+        uvicorn.run(LocalOnly(app) if is_loopback(host) else app, host=host, port=port, access_log=False)
