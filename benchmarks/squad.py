@@ -6,6 +6,7 @@ import random
 from pathlib import Path
 
 from app.errors import NotFound
+from app.inference.catalogue import DEFAULT_BUNDLES
 from benchmarks.server import medspan
 from benchmarks.suite import Run
 from benchmarks.tables import table
@@ -19,14 +20,19 @@ def run(run: Run) -> str:
     if not files:
         raise NotFound("data_not_found", f"{run.data} has no squad/dev-v2.0.json.gz.")
     file = _sample(files[0], run.limit, run.scratch) if run.limit else files[0]
-    report = json.loads(medspan(run.scratch, "evaluate", file, "--reader-only", "--json", reader=_READER))
-    measured = {name: 100 * report["metrics"][name]["mean"] for name in _MODEL_CARD}
+    plain, adapted = (_scores(run, file, reader) for reader in (_READER, DEFAULT_BUNDLES["reader"]))
     rows: list[list[object]] = [
-        [f"`{_READER}` in medspan", *(f"{value:.2f}" for value in measured.values())],
+        [f"`{_READER}` in medspan", *(f"{value:.2f}" for value in plain.values())],
         ["its model card", *_MODEL_CARD.values()],
-        ["difference", *(f"{measured[name] - published:+.2f}" for name, published in _MODEL_CARD.items())],
+        ["difference", *(f"{plain[name] - published:+.2f}" for name, published in _MODEL_CARD.items())],
+        [f"`{DEFAULT_BUNDLES['reader']}`, adapted to BioASQ", *(f"{value:.2f}" for value in adapted.values())],
     ]
-    return f"{report['questions']:,} questions.\n\n" + table(["Reader", "EM", "F1"], rows)
+    return table(["Reader", "EM", "F1"], rows)
+
+
+def _scores(run: Run, file: Path, reader: str) -> dict[str, float]:
+    report = json.loads(medspan(run.scratch, "evaluate", file, "--reader-only", "--json", reader=reader))
+    return {name: 100 * report["metrics"][name]["mean"] for name in _MODEL_CARD}
 
 
 def _sample(file: Path, size: int, folder: Path) -> Path:
