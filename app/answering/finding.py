@@ -15,7 +15,8 @@ from app.settings import Settings
 from app.text.sentences import asking_part
 from app.text.terminology import Terminology
 
-READING_BUDGET_CHARACTERS = 3000
+# Cross-validated MRR stops rising here for snippets, and all but stops for retrieved abstracts.
+READING_BUDGET_CHARACTERS = 2200
 
 
 class Finder:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rich.progress import track
 
-from app.answering.finding import Finder
+from app.answering.finding import READING_BUDGET_CHARACTERS, Finder
 from app.answering.records import Candidate, Selection
 from app.answering.reranking.shortlist import SENTENCES_CONSULTED
 from app.cli.console import stderr
@@ -82,7 +82,7 @@ def read_out_of_fold(cases: Sequence[Case], readers: Sequence[Bundle], settings:
     for reader, fold in zip(readers, folds, strict=True):
         own = [case for case in cases if fold is None or fold.holds(case.original)]
         finder = Finder(settings.model_copy(update={"reader": str(reader.folder)}))
-        saved = checkpoint_file(settings.cache_dir / "checkpoints", finder.fingerprints, own)
+        saved = checkpoint_file(settings.cache_dir / "checkpoints", finder.fingerprints, READING_BUDGET_CHARACTERS, own)
         readings += _read_once(finder, own, saved, f"Reading with {reader.name}")
     return readings
 
