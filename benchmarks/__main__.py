@@ -19,6 +19,7 @@ from benchmarks import (
     selection,
     snippets,
     squad,
+    synthesis,
     variants,
 )
 from benchmarks.provenance import provenance
@@ -34,6 +35,8 @@ SUITES: dict[str, Callable[[Run], str]] = {
     "footprint": footprint.run,
     "precision": precision.run,
     "squad": squad.run,
+    "pairs": synthesis.pairs,
+    "generation-speed": synthesis.speed,
     "variants": variants.run,
     "selection": selection.served,
     "selection-features": selection.features,

@@ -6,7 +6,7 @@ any number of tensors, each with rows first. `decoder.onnx` takes those by name,
 key-value cache, or a recurrent state.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -67,7 +67,7 @@ class Decoder:
         return logits
 
 
-def _by_name(session: InferenceSession) -> Any:
+def _by_name(session: InferenceSession) -> Callable[[Tensors], Tensors]:
     inputs, outputs = ([each.name for each in side] for side in (session.get_inputs(), session.get_outputs()))
 
     def run(tensors: Tensors) -> Tensors:
@@ -79,6 +79,6 @@ def _by_name(session: InferenceSession) -> Any:
 def _stacked(rows: Sequence[NDArray]) -> NDArray:
     """Padded with zeros along whichever axis counts tokens."""
     stack = np.zeros((len(rows), *np.max([row.shape[1:] for row in rows], axis=0)), rows[0].dtype)
-    for index, row in enumerate(rows):
-        stack[(index, *map(slice, row.shape[1:]))] = row[0]
+    for place, row in zip(stack, rows, strict=True):
+        place[tuple(slice(size) for size in row.shape[1:])] = row[0]
     return stack

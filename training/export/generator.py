@@ -50,7 +50,7 @@ def _difference(bundle: Bundle, checkpoint: Checkpoint) -> float:
     """The largest difference in any logit, at every step of a question, for prompts of two lengths in one batch."""
     config = bundle.manifest.config
     graphs = (compile_model(bundle, "fp32", file=file).SerializeToString() for file in (ENCODER_FILE, DECODER_FILE))
-    decoder = Decoder(*map(open_session, graphs), config=config)
+    decoder = Decoder(open_session(next(graphs)), open_session(next(graphs)), config)
     encoder = PromptEncoder(checkpoint.tokenizer_json, config)
     prompts = [encoder.prompt(cue) for cue in _PARITY_CUES]
     question = encoder.question_ids(_PARITY_QUESTION, prompts[0])

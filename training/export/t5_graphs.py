@@ -49,7 +49,8 @@ class T5Graph(Graph):
         bias = self._position_bias("decoder", self.node("Unsqueeze", distances, self.constant([0])))
         lengths = self._row_lengths()
         hidden = self.node("Gather", self._weight("shared.weight"), "token_ids")
-        inputs, outputs = [token_input("token_ids"), token_input("attention_mask")], {}
+        inputs = [token_input("token_ids"), token_input("attention_mask")]
+        outputs: dict[str, str] = {}
         for index in range(self._config.num_decoder_layers):
             layer = f"decoder.block.{index}.layer"
             cache, memory = ([f"{kind}.{index}.{part}" for part in _KEY_AND_VALUE] for kind in ("cache", "memory"))

@@ -1,0 +1,49 @@
+"""Setting questions aside before training."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from app.evaluation.datasets import LabelledQuestion
+from app.synthesis.filters import question_key
+
+FEWEST_TO_JUDGE = 10
+
+_SYNTHETIC_SHARE_HELD_OUT = 0.125
+
+
+@dataclass(frozen=True)
+class Parts:
+    training: list[LabelledQuestion]
+    calibration: list[LabelledQuestion]
+    judging: list[LabelledQuestion]
+
+
+def split_labelled(questions: Sequence[LabelledQuestion], most_held_out: int) -> Parts:
+    """A quarter each to calibrate and to judge by, up to a limit. Rewordings of one question stay together."""
+    groups: dict[str, list[LabelledQuestion]] = {}
+    for question in questions:
+        groups.setdefault(" ".join(sorted(question_key(question.text.lower()))), []).append(question)
+    parts, size = Parts([], [], []), min(len(questions) // 4, most_held_out)
+    for key in sorted(groups, key=_place):
+        next((part for part in (parts.judging, parts.calibration) if len(part) < size), parts.training).extend(
+            groups[key]
+        )
+    return parts
+
+
+def split_synthetic(questions: Sequence[LabelledQuestion], most_held_out: int) -> Parts:
+    """Whole documents are held out, since pairs from one sentence give each other away."""
+    parts, held = Parts([], [], []), set()
+    size = min(max(len(questions) * _SYNTHETIC_SHARE_HELD_OUT, FEWEST_TO_JUDGE), most_held_out)
+    for source in sorted({question.passages[0].id for question in questions}, key=_place):
+        if len(parts.judging) >= size:
+            break
+        held.add(source)
+        parts.judging.extend(question for question in questions if question.passages[0].id == source)
+    parts.training.extend(question for question in questions if question.passages[0].id not in held)
+    return parts
+
+
+def _place(text: str) -> int:
+    return zlib.crc32(text.encode())
