@@ -8,6 +8,8 @@ from app.corpus.documents import Document
 from app.text.sentences import MAX_SENTENCE_CHARACTERS, refers_back, split_sentences
 
 _MAX_EXCERPT_CHARACTERS = 1200
+# Copies with different neighbours make different excerpts, so without a limit they could make any amount of reading.
+_MOST_COPIES = 200
 
 
 def fields_of(document: Document) -> list[Span]:
@@ -32,14 +34,16 @@ def _runs_on(piece: Span) -> bool:
 
 def within_budget(ranked: Iterable[Sentence], characters: int) -> list[Sentence]:
     """The leading sentences. A repeated one is read only once, so its copies are free and become evidence too."""
-    chosen, seen = [], set()
+    chosen: list[Sentence] = []
+    seen: set[str] = set()
     for sentence in ranked:
-        if (text := sentence.text) not in seen:
-            if characters <= 0:
-                continue
+        if (text := sentence.text) in seen:
+            if len(chosen) - len(seen) < _MOST_COPIES:
+                chosen.append(sentence)
+        elif characters > 0:
             characters -= len(text)
             seen.add(text)
-        chosen.append(sentence)
+            chosen.append(sentence)
     return chosen
 
 

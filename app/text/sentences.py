@@ -7,7 +7,7 @@ MAX_SENTENCE_CHARACTERS = 700
 _LONGEST_WHOLE_QUESTION = 300
 
 _GAP = re.compile(
-    r"""[.!?]+["'’”)\]]*(?:\[[\d,\s–-]{1,40}\])?(\s+)  # end punctuation, with any closers and citation
+    r"""[.!?](?<![.!?]{2})[.!?]*["'’”)\]]*(?:\[[\d,\s–-]{1,40}\])?(\s+)  # end marks, closers, a citation
       | \.(?<=[a-z)\]]{2}\.)()(?=[A-Z]{5,}[A-Z ,]{0,30}:)  # a section label glued to the last sentence
       | (\n[^\S\n]*\n\s*)                              # a blank line
       | (\n)(?=[A-Z][A-Z ,]{3,40}:|[-*•]\ |\#+\ )      # a line that opens with a label, bullet or heading
@@ -49,6 +49,8 @@ def split_sentences(text: str) -> list[tuple[int, int]]:
 
 def asking_part(question: str) -> str:
     """Of a long question, such as a case report, the sentence that asks. Readers never saw longer ones in training."""
+    if question.isupper() and question.count(" ") >= 2:
+        question = question.capitalize()  # nor any typed in capitals
     if len(question) <= _LONGEST_WHOLE_QUESTION:
         return question
     sentences = [question[start:end] for start, end in split_sentences(question)] or [""]

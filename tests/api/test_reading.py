@@ -1,5 +1,6 @@
 """The ways in which readers are known to go wrong, through the API and with the default models."""
 
+import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -133,3 +134,11 @@ def test_evidence_is_always_an_exact_slice(ask, texts):
             assert text[each["start"] : each["end"]] == each["quote"] != ""
             assert text[each["context_start"] :].startswith(each["context"])
             assert each["context_start"] <= each["start"] < each["end"] <= each["context_start"] + len(each["context"])
+
+
+def test_repeated_sentences_make_only_so_much_reading(ask):
+    shuffle = random.Random(0)
+    sentences = ["Metformin activates AMPK.", *(f"Group {number} had no change in weight." for number in range(5))]
+    text = " ".join(shuffle.choices(sentences, k=20_000))
+    (answer,) = ask(METFORMIN, text, top_k=1)
+    assert answer["text"] == "AMPK" and len(answer["evidence"]) <= 201

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -76,3 +78,10 @@ def test_any_tidied_span_is_balanced_and_holds_a_word(text, start, end):
         quote = text[slice(*span)]
         assert (quote.count("("), quote.count("[")) == (quote.count(")"), quote.count("]"))
         assert quote == quote.strip() and set(quote) & {"a", "b"}
+
+
+@pytest.mark.parametrize("run", [".", "?!", ")", ".)", "\n", " ", ".[1"])
+def test_a_long_run_of_one_mark_splits_in_linear_time(run):
+    started = time.process_time()
+    split_sentences(f"Contents.{run * 50_000}x")
+    assert time.process_time() - started < 1
