@@ -7,6 +7,7 @@ from filelock import FileLock
 from rich.console import Console
 from rich.progress import track
 
+from app.errors import Unavailable
 from app.inference.bundle import GRAPH_FILE, Bundle
 from app.inference.devices import Precision
 
@@ -31,8 +32,18 @@ def ensure_built(bundle: Bundle, precision: Precision, cache_dir: Path, graph: s
     """The model's file, built first if need be. It appears whole or not at all, and only one process builds it."""
     precision = usable_precision(bundle, precision)
     path = built_path(bundle, precision, cache_dir, graph)
-    if path.exists():
-        return path
+    try:
+        if not path.exists():
+            _build(bundle, precision, graph, path)
+    except OSError as error:
+        raise Unavailable(
+            "cache_not_writable",
+            f"Could not build {bundle.name} in {cache_dir} ({error}). Set MEDSPAN_CACHE_DIR to a writable folder.",
+        ) from error
+    return path
+
+
+def _build(bundle: Bundle, precision: Precision, graph: str, path: Path) -> None:
     from app.inference.compile import compile_model
 
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -46,4 +57,3 @@ def ensure_built(bundle: Bundle, precision: Precision, cache_dir: Path, graph: s
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(path)
-    return path

@@ -36,8 +36,18 @@ def find_bundle(name_or_folder: str) -> Bundle:
 
 def active_bundle(stage: str, settings: Settings) -> Bundle:
     choice = _choice_file(stage, settings)
-    name = getattr(settings, stage) or (choice.read_text("utf-8") if choice.exists() else DEFAULT_BUNDLES[stage])
-    bundle = find_bundle(name)
+    setting = getattr(settings, stage)
+    name = setting or (choice.read_text("utf-8") if choice.exists() else DEFAULT_BUNDLES[stage])
+    try:
+        bundle = find_bundle(name)
+    except NotFound as error:
+        if setting:
+            raise NotFound(error.code, f"MEDSPAN_{stage.upper()}: {error}") from None
+        raise NotFound(
+            error.code,
+            f"The {stage} that `medspan models use` chose, {name}, is gone. "
+            f"`medspan models use {DEFAULT_BUNDLES[stage]}` goes back to the default.",
+        ) from None
     if bundle.manifest.stage != stage:
         raise InvalidInput("wrong_stage", f"{name} is a {bundle.manifest.stage} bundle, so it cannot be the {stage}.")
     return bundle

@@ -141,3 +141,10 @@ def test_health_answers_while_a_question_waits_for_the_models(tmp_path):
 )
 def test_on_loopback_other_sites_pages_are_refused(demo_service, headers, status):
     assert TestClient(LocalOnly(create_app(demo_service))).get("/collections", headers=headers).status_code == status
+
+
+def test_a_cache_folder_that_cannot_be_written_is_named(tmp_path):
+    (tmp_path / "file").touch()
+    with Service(Settings(data_dir=tmp_path, cache_dir=tmp_path / "file")) as service:
+        response = TestClient(create_app(service)).post("/answer", json={"question": "Why?", "passages": []})
+    assert problem(response) == (503, "cache_not_writable")

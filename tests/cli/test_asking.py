@@ -1,12 +1,17 @@
 import json
+import shutil
+import sys
 
 import pytest
 from typer.testing import CliRunner
 
 from app.cli.main import cli, main
 from app.corpus.documents import Document
+from app.errors import NotFound
 from app.service import Service
 from app.settings import Settings
+from app.shipped_files import MODELS_DIR
+from training.cli.main import main as train_main
 
 
 @pytest.fixture
@@ -47,3 +52,22 @@ def test_a_mistake_gets_one_line(medspan, monkeypatch, capsys, variable, cause):
         main()
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
+
+
+def test_a_chosen_bundle_that_is_gone_says_how_to_go_back(medspan, tmp_path):
+    folder = shutil.copytree(MODELS_DIR / "feature-selector", tmp_path / "mine")
+    medspan("models", "use", str(folder))
+    shutil.rmtree(folder)
+    with pytest.raises(NotFound, match="`medspan models use feature-selector` goes back"):
+        medspan("models")
+    medspan("models", "use", "feature-selector")
+    assert "mine" not in medspan("models")
+
+
+def test_training_without_its_extra_gets_one_line(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    monkeypatch.setattr("sys.argv", ["medspan-train", "export", "any", "--out", "any"])
+    with pytest.raises(SystemExit, match="1"):
+        train_main()
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "`train` extra" in line

@@ -3,6 +3,7 @@
 import typer
 
 from app.cli.console import run_command
+from app.errors import Unavailable
 from training.cli.adapt import adapt
 from training.cli.export import export
 from training.cli.reader import reader
@@ -31,5 +32,15 @@ cli.command()(annotate)
 cli.command()(analyser)
 
 
+def _run() -> None:
+    try:
+        cli()
+    except ModuleNotFoundError as error:
+        raise Unavailable(
+            "train_extra_missing",
+            f"This command needs {error.name}, from the `train` extra. In medspan's folder: pip install '.[train]'",
+        ) from error
+
+
 def main() -> None:
-    run_command(cli)
+    run_command(_run)
