@@ -54,9 +54,9 @@ class Service:
         def load() -> None:
             try:
                 _ = self.answerer
-            except (MedspanError, OSError) as error:
-                self._why_not_ready = str(error)
-                log.error("The models did not load: %s", error)
+            except Exception as error:  # or /ready would say "loading" for ever
+                self._why_not_ready = f"The models did not load: {error}"
+                log.error(self._why_not_ready, exc_info=not isinstance(error, MedspanError))
 
         threading.Thread(target=load, name="load-models", daemon=True).start()
 

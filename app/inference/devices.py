@@ -5,6 +5,7 @@ import logging
 import sys
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -14,6 +15,9 @@ from app.errors import Unavailable
 from app.inference.sessions import CPU, CUDA, open_session
 
 Precision = Literal["fp32", "fp16", "int8", "int7"]
+
+# One MatMulInteger by a 16 x 16 matrix of 127s. It is a file because importing onnx to build it slows every start.
+PROBE_GRAPH = Path(__file__).with_name("probe.onnx")
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +58,7 @@ def _cuda_obstacle() -> str | None:
         return "the installed ONNX Runtime has no CUDA support"
     onnxruntime.preload_dlls()
     try:
-        if open_session(_probe_graph(), CUDA).get_providers()[0] == CUDA:
+        if open_session(PROBE_GRAPH, CUDA).get_providers()[0] == CUDA:
             return None
         cause = "its libraries did not load"
     except Exception as error:  # ONNX Runtime's errors share no narrower base
@@ -65,17 +69,4 @@ def _cuda_obstacle() -> str | None:
 def _int8_saturates() -> bool:
     """x86 processors without VNNI add products in 16 bits, which full-range weights overflow."""
     row = np.full((4, 16), 255, np.uint8)
-    return bool(open_session(_probe_graph()).run(None, {"row": row})[0][0, 0] != 16 * 255 * 127)
-
-
-def _probe_graph() -> bytes:
-    from onnx import TensorProto, helper, numpy_helper
-
-    graph = helper.make_graph(
-        [helper.make_node("MatMulInteger", ["row", "weights"], ["sums"])],
-        "probe",
-        [helper.make_tensor_value_info("row", TensorProto.UINT8, [4, 16])],
-        [helper.make_tensor_value_info("sums", TensorProto.INT32, [4, 16])],
-        [numpy_helper.from_array(np.full((16, 16), 127, np.int8), "weights")],
-    )
-    return helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", 17)]).SerializeToString()
+    return bool(open_session(PROBE_GRAPH).run(None, {"row": row})[0][0, 0] != 16 * 255 * 127)

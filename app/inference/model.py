@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from app.errors import Unavailable
 from app.inference.bundle import TOKENIZER_FILE, Bundle
 from app.inference.cache import ensure_built
 from app.inference.devices import choose_device
@@ -25,7 +26,12 @@ class StageModel(Protocol):
 class PairModel:
     def __init__(self, bundle: Bundle, settings: Settings) -> None:
         device = choose_device(settings.device, settings.precision)
-        session = open_session(ensure_built(bundle, device.precision, settings.cache_dir), device.provider)
+        built = ensure_built(bundle, device.precision, settings.cache_dir)
+        try:
+            session = open_session(built, device.provider)
+        except Exception as error:  # ONNX Runtime's errors share no narrower base
+            cause = str(error).strip().partition("\n")[0]
+            raise Unavailable("model_not_loaded", f"{cause} Deleting {built} makes medspan build it again.") from error
         self.bundle = bundle
         self.provider: str = session.get_providers()[0]
         self.precision = device.precision

@@ -8,6 +8,8 @@ from fastapi.testclient import TestClient
 from app.api.application import create_app
 from app.api.body_limit import MAX_BODY_BYTES
 from app.api.local_only import LocalOnly
+from app.inference.cache import built_path
+from app.inference.catalogue import active_bundle
 from app.service import Service
 from app.settings import Settings
 
@@ -148,3 +150,13 @@ def test_a_cache_folder_that_cannot_be_written_is_named(tmp_path):
     with Service(Settings(data_dir=tmp_path, cache_dir=tmp_path / "file")) as service:
         response = TestClient(create_app(service)).post("/answer", json={"question": "Why?", "passages": []})
     assert problem(response) == (503, "cache_not_writable")
+
+
+def test_a_damaged_built_model_is_named(tmp_path):
+    settings = Settings(data_dir=tmp_path, cache_dir=tmp_path, precision="fp32")
+    built = built_path(active_bundle("reader", settings), "fp32", tmp_path)
+    built.parent.mkdir()
+    built.write_bytes(b"cut short")
+    with Service(settings) as service:
+        response = TestClient(create_app(service)).post("/answer", json={"question": "Why?", "passages": []})
+    assert problem(response) == (503, "model_not_loaded") and built.name in response.text

@@ -2,11 +2,12 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from app.inference.cores import usable_cores
-from app.inference.devices import choose_device
-from app.inference.sessions import CPU
+from app.inference.devices import PROBE_GRAPH, choose_device
+from app.inference.sessions import CPU, open_session
 
 
 @pytest.mark.parametrize(
@@ -49,3 +50,13 @@ def test_serving_never_imports_the_training_stack():
         "print(sorted({'torch', 'transformers', 'sklearn', 'training'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "[]"
+
+
+def test_choosing_a_device_does_not_import_onnx():
+    script = "import sys, app.inference.devices as d; d.choose_device('cpu', 'auto'); sys.exit('onnx' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_the_probe_multiplies_by_full_range_weights():
+    sums = open_session(PROBE_GRAPH).run(None, {"row": np.ones((4, 16), np.uint8)})[0]
+    assert (sums == 16 * 127).all()
