@@ -92,7 +92,7 @@ class BatchRequest(RequestModel):
 
 
 class OfferedCandidate(RequestModel):
-    quote: str = Field(max_length=10_000, pattern=r"\S")
+    quote: str = Field(max_length=1_000, pattern=r"\S")
     score: float = Field(description="Higher is better: a probability, a logit or a count.")
     document_id: Name | int | None = None
     field: FieldName = "text"

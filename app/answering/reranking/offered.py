@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from app.answering.records import MARGIN_SCALE, Candidate, FieldName, Sentence, Span
@@ -12,6 +13,7 @@ from app.errors import InvalidInput
 
 # Scores on a scale of their own, such as votes, are squeezed into this many logits if they span more.
 _WIDEST_RANGE = 30.0
+_WORD = re.compile(r"\w+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,15 +28,19 @@ class Offer:
 def place_offers(offers: Sequence[Offer], sentences: Sequence[Sentence]) -> list[Candidate]:
     """Best first. An offer with no place takes the best sentence that holds it, or else stands in a document of its
     own, which `is_placed` tells apart."""
-    in_order: dict[tuple[str, FieldName], list[Sentence]] = {}
-    for sentence in sorted(sentences, key=lambda each: each.span.start):
-        in_order.setdefault((sentence.span.document.id, sentence.span.field), []).append(sentence)
+    # Passages can share an id, as snippets of one article do.
+    fields: dict[tuple[str, FieldName], dict[int, list[Sentence]]] = defaultdict(dict)
+    for sentence in sorted(sentences, key=lambda each: (each.document_rank, each.position)):
+        fields[sentence.span.document.id, sentence.span.field].setdefault(sentence.document_rank, []).append(sentence)
+    holders = _holders([offer for offer in offers if offer.start is None or offer.document_id is None], sentences)
     candidates = []
     for offer, margin in zip(offers, _margins(offers), strict=True):
         if offer.document_id is not None and offer.start is not None:
-            span, sentence = _at_given_place(offer, offer.start, in_order.get((offer.document_id, offer.field), []))
+            span, sentence = _at_given_place(offer, offer.start, fields[offer.document_id, offer.field].values())
         else:
-            span, sentence = _at_best_mention(offer, sentences)
+            span, sentence = _at_best_mention(
+                offer, min(map(holders.__getitem__, _words(offer.quote)), key=len, default=[])
+            )
         context = span.between(min(span.start, sentence.span.start), max(span.end, sentence.span.end))
         candidates.append(Candidate(span, context, margin, sentence.score))
     return sorted(candidates, key=lambda candidate: -candidate.margin)
@@ -48,6 +54,19 @@ class _Unplaced(Document):
     pass
 
 
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.casefold()))
+
+
+def _holders(offers: Sequence[Offer], sentences: Sequence[Sentence]) -> dict[str, list[Sentence]]:
+    """The sentences that hold each of the offers' words, so that an offer is sought only beside its rarest."""
+    holders: dict[str, list[Sentence]] = {word: [] for offer in offers for word in _words(offer.quote)}
+    for sentence in sentences if holders else ():
+        for word in holders.keys() & _words(sentence.span.quote):
+            holders[word].append(sentence)
+    return holders
+
+
 def _margins(offers: Sequence[Offer]) -> list[float]:
     scores = [offer.score for offer in offers]
     if all(0 <= score <= 1 for score in scores):
@@ -58,8 +77,8 @@ def _margins(offers: Sequence[Offer]) -> list[float]:
     return [(score / 2 - best) * 2 / max(1.0, half_range / (_WIDEST_RANGE / 2)) for score in scores]
 
 
-def _at_given_place(offer: Offer, start: int, of_field: Sequence[Sentence]) -> tuple[Span, Sentence]:
-    if of_field:
+def _at_given_place(offer: Offer, start: int, fields: Iterable[Sequence[Sentence]]) -> tuple[Span, Sentence]:
+    for of_field in fields:
         sentence = of_field[max(0, bisect_right(of_field, start, key=lambda each: each.span.start) - 1)]
         span = sentence.span.between(start, start + len(offer.quote))
         if span.quote == offer.quote:
