@@ -56,8 +56,8 @@ def report(harvests: Sequence[Harvest], run: Run) -> str:
         ["Abstracts with none", sum(not harvest.pairs for harvest in harvests)],
         [f"Recovered by `{_OTHER_READER}` at F1 {AGREEMENT_F1} or more", bootstrap(_recovered(kept, run))],
         ["Questions tried", f"{len(kept) + dropped.total():,}"],
-        *([f"Dropped as `{reason}`", f"{count:,}"] for reason, count in dropped.most_common()),
     ]
+    rows += [[f"Dropped as `{reason}`", f"{count:,}"] for reason, count in dropped.most_common()]
     return table(["Measure", "Value"], rows)
 
 
