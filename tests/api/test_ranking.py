@@ -1,10 +1,14 @@
 """Merging, reranking and confidence, through the API and with the default models."""
 
+import time
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from app.answering.excerpts import sentences_of
 from app.answering.pipeline import Answerer
+from app.answering.reranking.offered import Offer, is_placed, place_offers
 from app.corpus.documents import Document
 from app.settings import Settings
 
@@ -109,3 +113,33 @@ def test_any_candidates_on_any_scale_get_scores(demo_client, offered, with_passa
         "answers"
     ]
     assert len(answers) <= len(offered) and all(0 <= each["score"] <= 1 for each in answers)
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "expected"),
+    [
+        ("What does aspirin inhibit?", "Acetylsalicylic acid inhibits cyclooxygenase-1.", "cyclooxygenase-1"),
+        ("What treats acetaminophen poisoning?", "Paracetamol poisoning is treated with NAC.", "NAC"),
+        ("What is the mechanism of action of tocilizumab?", "Tocilizumab blocks the IL-6 receptor.", "IL-6 receptor"),
+        ("What was the median overall survival?", "Median OS was 14.2 months with nivolumab.", "14.2 months"),
+        ("Please name the antidote.", "The antidote is naloxone.", "naloxone"),
+        ("WHAT CAUSES LYME DISEASE?", "Lyme disease is caused by Borrelia burgdorferi.", "Borrelia burgdorferi"),
+    ],
+)
+def test_a_question_in_other_words_than_the_texts_is_not_refused(demo_client, question, text, expected):
+    assert expected in post(demo_client, "/answer", question=question, passages=[{"text": text}])["answers"][0]["text"]
+
+
+def test_many_candidates_are_placed_in_much_text_quickly():
+    sentences = sentences_of([Document("1", "Mice were given a kinase. " * 20_000 + "GENE7\nkinase rose.")])
+    started = time.process_time()
+    placed = place_offers([Offer(f"gene{number} kinase", 0.5) for number in range(1000)], sentences)
+    assert time.process_time() - started < 3
+    assert [each.span.quote for each in placed if is_placed(each)] == ["GENE7\nkinase"]
+
+
+def test_the_stages_chain_when_passages_share_an_id(demo_client):
+    passages = [{"id": "same", "text": text} for text in TEXTS]
+    candidates = post(demo_client, "/extract", passages=passages, top_k=50)["candidates"]
+    best = post(demo_client, "/rerank", passages=passages, candidates=candidates)["answers"][0]
+    assert {each["context"] for each in best["evidence"]} >= set(TEXTS[:2])
