@@ -14,8 +14,11 @@ MODEL_CARD = "README.md"
 
 def check_destination(folder: Path) -> None:
     """Call before long work: only a bundle or an empty folder may be written over."""
-    if folder.is_file() or (folder.is_dir() and any(folder.iterdir()) and not (folder / MANIFEST_FILE).exists()):
-        raise InvalidInput("destination_in_use", f"{folder} exists and is not a bundle. Name a new folder.")
+    if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
+        try:
+            Bundle.open(folder)
+        except InvalidInput:
+            raise InvalidInput("destination_in_use", f"{folder} exists and is not a bundle. Name a new one.") from None
 
 
 def write_bundle(folder: Path, files: Mapping[str, bytes], **manifest_fields: Any) -> Bundle:

@@ -48,5 +48,6 @@ def test_what_cannot_be_exported_is_named(tiny_reader, tmp_path):
     GPT2Config().save_pretrained(tmp_path / "gpt2")
     with pytest.raises(MedspanError, match="family is gpt2"):
         export(tmp_path / "gpt2", tmp_path / "bundle")
+    (tmp_path / "gpt2" / "manifest.json").write_text('{"name": "some other program"}')
     with pytest.raises(MedspanError, match="is not a bundle"):
         export(tiny_reader("bert"), tmp_path / "gpt2")
