@@ -17,11 +17,7 @@ def run(run: Run) -> str:
         with serve(run.scratch, device="cpu", precision=precision) as server:
             trials[name] = ask_in_turn(run, name, server.ranked, questions)
 
-    seconds = {name: sum(trial.seconds for trial in part) for name, part in trials.items()}
-    rows = [
-        [name, *(bootstrap(column(part, metric)) for metric in _METRICS), f"{seconds[name]:.0f} s"]
-        for name, part in trials.items()
-    ]
+    rows = [[name, *(bootstrap(column(part, metric)) for metric in _METRICS)] for name, part in trials.items()]
     differences = [paired_bootstrap(column(trials["int8"], name), column(trials["fp32"], name)) for name in _METRICS]
-    rows.append(["difference", *differences, f"ratio {seconds['fp32'] / seconds['int8']:.1f}"])
-    return f"{len(questions):,} questions.\n\n" + table(["Precision", "Strict", "MRR", "Total time"], rows)
+    rows.append(["difference", *differences])
+    return f"{len(questions):,} questions.\n\n" + table(["Precision", "Strict", "MRR"], rows)
