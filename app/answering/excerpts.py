@@ -56,9 +56,8 @@ def excerpts_of(sentences: Iterable[Sentence]) -> list[Excerpt]:
         for sentence in of_document:
             spans = (sentence.lead_in, sentence.span) if sentence.lead_in else (sentence.span,)
             excerpt = Excerpt(spans, sentence.score)
-            if last_position == sentence.position - len(spans) or last_position == sentence.position - 1:
-                added = (sentence.span,) if last_position == sentence.position - 1 else spans
-                joined = Excerpt(excerpts[-1].spans + added, max(excerpts[-1].relevance, sentence.score))
+            if last_position is not None and (unread := sentence.position - last_position) <= len(spans):
+                joined = Excerpt(excerpts[-1].spans + spans[-unread:], max(excerpts[-1].relevance, sentence.score))
                 if len(joined.text) <= _MAX_EXCERPT_CHARACTERS:
                     excerpts.pop()
                     excerpt = joined

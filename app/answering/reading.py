@@ -21,15 +21,18 @@ class Reader:
 
     def read(self, question: str, excerpts: Sequence[Excerpt]) -> list[Candidate]:
         """Best margin first."""
-        distinct = {excerpt.text: excerpt for excerpt in excerpts}
-        windows = self._encoder.windows(question, list(distinct))
+        texts = list(dict.fromkeys(excerpt.text for excerpt in excerpts))
+        windows = self._encoder.windows(question, texts)
         outputs = iter(self._run([window.row for of_text in windows for window in of_text]))
-        logits = {text: (own, list(islice(outputs, len(own)))) for text, own in zip(distinct, windows, strict=True)}
+        logits = {text: (own, list(islice(outputs, len(own)))) for text, own in zip(texts, windows, strict=True)}
+        decoded: dict[tuple[str, tuple[int, ...]], list[ScoredSpan]] = {}
         candidates: dict[object, Candidate] = {}
         for excerpt in excerpts:
-            starts = list(accumulate((span.end - span.start + 1 for span in excerpt.spans[:-1]), initial=0))
-            spans = best_spans(excerpt.text, starts, *logits[excerpt.text])
-            for candidate in _candidates(excerpt, starts, spans):
+            text = excerpt.text
+            starts = tuple(accumulate((span.end - span.start + 1 for span in excerpt.spans[:-1]), initial=0))
+            if (text, starts) not in decoded:
+                decoded[text, starts] = best_spans(text, starts, *logits[text])
+            for candidate in _candidates(excerpt, starts, decoded[text, starts]):
                 # A lead-in can belong to two excerpts.
                 key = (candidate.span.place, candidate.span.start, candidate.span.end)
                 if key not in candidates or candidates[key].margin < candidate.margin:
@@ -37,7 +40,7 @@ class Reader:
         return sorted(candidates.values(), key=lambda candidate: -candidate.margin)
 
 
-def _candidates(excerpt: Excerpt, starts: list[int], spans: list[ScoredSpan]) -> Iterator[Candidate]:
+def _candidates(excerpt: Excerpt, starts: Sequence[int], spans: list[ScoredSpan]) -> Iterator[Candidate]:
     for span in spans:
         index = bisect_right(starts, span.start) - 1
         sentence = excerpt.spans[index]
