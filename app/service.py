@@ -68,7 +68,7 @@ class Service:
         started = time.perf_counter()
         documents = self._documents_for(query)
         retrieve_ms = (time.perf_counter() - started) * 1000
-        result = self.answerer.answer(query.question, documents, query.top_k, query.min_score)
+        result = self.answerer.answer(query.question, documents, query.top_k, query.min_score, query.kind)
         return replace(result, timings_ms={"retrieve": retrieve_ms, **result.timings_ms})
 
     def answer_all(self, queries: Sequence[Query]) -> Iterator[Result]:

@@ -8,9 +8,10 @@ from dataclasses import replace
 from app.answering.excerpts import whole_documents
 from app.answering.finding import Finder
 from app.answering.pooling import without_restatements
-from app.answering.records import Answer, Candidate, Result, Selection, Sentence
+from app.answering.records import Answer, Candidate, Kind, Result, Selection, Sentence
 from app.answering.reranking.offered import Offer, is_placed, place_offers
 from app.answering.reranking.reranker import Reranker
+from app.answering.reranking.shortlist import SENTENCES_CONSULTED
 from app.answering.reranking.support import support_features
 from app.corpus.documents import Document
 from app.errors import TooLarge
@@ -20,6 +21,7 @@ from app.settings import Settings
 from app.text.sentences import asking_part
 
 MAX_EXTRACTED_CHARACTERS = 1_000_000
+_NEAREST_SHOWN = 3
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +52,14 @@ class Answerer:
             )
         return self._finder.reader.read(asking_part(question), whole_documents(documents))[:top_k]
 
-    def answer(self, question: str, documents: Sequence[Document], top_k: int, min_score: float | None) -> Result:
+    def answer(
+        self,
+        question: str,
+        documents: Sequence[Document],
+        top_k: int,
+        min_score: float | None,
+        kind: Kind | None = None,
+    ) -> Result:
         clock = _Stopwatch()
         selection = self._finder.select(question, documents)
         clock.lap("select")
@@ -60,7 +69,8 @@ class Answerer:
         if min_score != 0:
             answers = without_restatements(answers, selection.question)
         clock.lap("rerank")
-        return Result(selection.expected, answers[:top_k], self.calibrated, clock.laps)
+        nearest = [] if answers else _nearest(selection)
+        return Result(selection.expected, answers[:top_k], self.calibrated, clock.laps, "factoid", nearest)
 
     def rerank(self, question: str, documents: Sequence[Document], offers: Sequence[Offer]) -> Result:
         """Never calibrated: nothing is known of how the offers were found."""
@@ -86,6 +96,11 @@ class Answerer:
         if self.calibrated:
             return answer.score >= self._reranker.calibration.threshold
         return any(each.margin > 0 for each in answer.evidence)
+
+
+def _nearest(selection: Selection) -> list[Candidate]:
+    distinct = {each.span.quote: each for each in reversed(selection.sentences[:SENTENCES_CONSULTED])}
+    return [each.quoted_whole() for each in sorted(distinct.values(), key=lambda each: -each.score)[:_NEAREST_SHOWN]]
 
 
 class _Stopwatch:

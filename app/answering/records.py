@@ -12,13 +12,15 @@ if TYPE_CHECKING:
     from app.corpus.filters import Filters
 
 FieldName = Literal["text", "title"]
+Kind = Literal["factoid", "list", "yesno", "summary"]
+Stance = Literal["supports", "opposes"]
 
 MARGIN_SCALE = 4.0
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    """`min_score` None is the default threshold."""
+    """`min_score` None is the default threshold, and `kind` None is whichever the question's wording shows."""
 
     question: str
     passages: Sequence[Document] | None = None
@@ -26,6 +28,7 @@ class Query:
     filters: "Filters | None" = None
     top_k: int = 5
     min_score: float | None = None
+    kind: Kind | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +72,9 @@ class Sentence:
     def text(self) -> str:
         return f"{self.lead_in.quote} {self.span.quote}" if self.lead_in else self.span.quote
 
+    def quoted_whole(self) -> "Candidate":
+        return Candidate(self.span, self.span, 0.0, self.score)
+
 
 @dataclass(frozen=True, slots=True)
 class Selection:
@@ -95,13 +101,15 @@ class Excerpt:
 class Candidate:
     """A span that the reader proposes, inside the sentence `context`.
 
-    `margin` is its logit above the reader's no-answer logit, which makes it comparable across passages.
+    `margin` is its logit above the reader's no-answer logit, which makes it comparable across passages. `stance` is
+    for evidence on a yes/no question, and is relative to the answer given.
     """
 
     span: Span
     context: Span
     margin: float
     relevance: float = 0.0
+    stance: Stance | None = None
 
     @property
     def score(self) -> float:
@@ -120,7 +128,11 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class Result:
+    """`nearest` holds the sentences that come closest, when there are no answers."""
+
     expected: "ExpectedAnswerType"
     answers: Sequence[Answer]
     calibrated: bool
     timings_ms: Mapping[str, float]
+    kind: Kind = "factoid"
+    nearest: Sequence[Candidate] = ()

@@ -1,10 +1,10 @@
 """Results in their public JSON form, which the API and `medspan ask --json` share."""
 
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
-from app.answering.records import Answer, Candidate, FieldName, Result, Span
+from app.answering.records import Answer, Candidate, FieldName, Kind, Result, Span, Stance
 
 
 def _only_if_known() -> Any:
@@ -41,6 +41,7 @@ class Evidence(BaseModel):
     context_start: int
     page: int | None = _only_if_known()
     section: str | None = _only_if_known()
+    stance: Stance | None = _only_if_known()
 
     @classmethod
     def of(cls, candidate: Candidate) -> Self:
@@ -55,6 +56,7 @@ class Evidence(BaseModel):
             context_start=candidate.context.start,
             page=part.page if part else None,
             section=part.section if part else None,
+            stance=candidate.stance,
         )
 
 
@@ -81,17 +83,20 @@ class ExpectedType(BaseModel):
 
 
 class AnswerResponse(BaseModel):
-    type: Literal["factoid"] = "factoid"
+    type: Kind
     expected_answer_type: ExpectedType
     answers: list[RankedAnswer] = Field(description="Best first. Empty means that the text doesn't say.")
+    nearest: list[Evidence] = Field(description="With no answers: the sentences that come closest.")
     calibrated: bool = Field(description="Whether each score is the probability that its answer is right.")
     timings_ms: dict[str, float]
 
     @classmethod
     def of(cls, result: Result) -> Self:
         return cls(
+            type=result.kind,
             expected_answer_type=ExpectedType.of(result),
             answers=[RankedAnswer.of(answer) for answer in result.answers],
+            nearest=[Evidence.of(sentence) for sentence in result.nearest],
             calibrated=result.calibrated,
             timings_ms={stage: round(time, 1) for stage, time in result.timings_ms.items()},
         )

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, ConfigDict, Field
 from pydantic_core import to_json
 
-from app.answering.records import FieldName, Query
+from app.answering.records import FieldName, Kind, Query
 from app.answering.reranking.offered import Offer
 from app.api.schemas import Question, RequestModel, Text
 from app.corpus.documents import Document
@@ -74,7 +74,7 @@ class AnswerRequest(RequestModel):
     passages: Passages | None = None
     collection: Name | None = Field(None, description="With no passages either: `default`, or the only collection.")
     filters: Filters | None = None
-    type: Literal["auto", "factoid"] = "auto"
+    type: Literal["auto", Kind] = "auto"
     top_k: TopK = 5
     min_score: float | None = Field(
         None, ge=0, le=1, description="Leave it out for the default threshold; 0 returns every ranked candidate."
@@ -82,7 +82,8 @@ class AnswerRequest(RequestModel):
 
     def query(self) -> Query:
         passages = None if self.passages is None else documents_of(self.passages)
-        return Query(self.question, passages, self.collection, self.filters, self.top_k, self.min_score)
+        kind = None if self.type == "auto" else self.type
+        return Query(self.question, passages, self.collection, self.filters, self.top_k, self.min_score, kind)
 
 
 class BatchRequest(RequestModel):
