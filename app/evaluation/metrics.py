@@ -26,6 +26,24 @@ def factoid_scores(ranked: Sequence[str], synonyms: Iterable[str]) -> dict[str, 
     return {"strict": float(reciprocal == 1), "lenient": float(reciprocal > 0), "mrr": reciprocal}
 
 
+def list_scores(items: Sequence[str], groups: Iterable[Iterable[str]]) -> dict[str, float]:
+    """As BioASQ scores a list: a match uses up its group of synonyms, so a repeat is a false positive."""
+    unmatched = [{synonym.lower() for synonym in group} for group in groups]
+    wanted = len(unmatched)
+    for item in items:
+        if group := next((group for group in unmatched if item.lower() in group), None):
+            unmatched.remove(group)
+    return overlap_scores("list", wanted - len(unmatched), len(items), wanted)
+
+
+def overlap_scores(name: str, shared: int, given: int, wanted: int) -> dict[str, float]:
+    return {
+        f"{name}_precision": shared / (given or 1),
+        f"{name}_recall": shared / (wanted or 1),
+        f"{name}_f1": 2 * shared / (given + wanted or 1),
+    }
+
+
 def squad_scores(prediction: str, synonyms: Iterable[str]) -> dict[str, float]:
     """As SQuAD 2.0 scores: an empty prediction is no answer, which is right only when there are no synonyms."""
     predicted = _squad_tokens(prediction)
@@ -81,6 +99,18 @@ def bootstrap(values: Sequence[float], seed: int = 0) -> Estimate:
 def paired_bootstrap(first: Sequence[float], second: Sequence[float], seed: int = 0) -> Estimate:
     """`first` minus `second`, two systems' scores on the same questions."""
     return bootstrap([one - other for one, other in zip(first, second, strict=True)], seed)
+
+
+def yes_no_macro_f1(gold: Sequence[str], given: Sequence[str], seed: int = 0) -> Estimate:
+    """The mean of the two classes' F1. As in BioASQ's evaluator, no answer counts as the wrong one."""
+    right = Counter(one for one, other in zip(gold, given, strict=True) if one == other)
+    counts = np.array([right["yes"], right["no"], len(gold) - right.total()])
+    draws = np.random.default_rng(seed).multinomial(len(gold), counts / len(gold), size=_RESAMPLES)
+    every = np.vstack([counts, draws])
+    doubled, wrong = 2 * every[:, :2], every[:, 2:]
+    scores = (doubled / np.maximum(doubled + wrong, 1)).mean(axis=1)
+    low, high = np.quantile(scores[1:], [0.025, 0.975])
+    return Estimate(float(scores[0]), float(low), float(high))
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Literal
 
 from app.errors import NotFound
-from app.evaluation.datasets import Kind, LabelledQuestion, read_labelled
+from app.evaluation.bioasq import Kind
+from app.evaluation.datasets import LabelledQuestion, read_labelled
 
 Split = Literal["train", "dev", "test"]
 
