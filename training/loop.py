@@ -30,12 +30,18 @@ class Run:
     seconds: float = float("inf")
     label: str = "Training"
     seconds_between_saves: float = 60.0
+    # Much faster on processors that have the instructions, and much slower on the rest.
+    bfloat16_on_cpu: bool = False
 
 
 def training_device() -> torch.device:
     # cuDNN's attention builds a plan for each new shape, and padded text has a new shape at almost every step.
     torch.backends.cuda.enable_cudnn_sdp(False)
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def cpu_has_bfloat16() -> bool:
+    return torch.cpu._is_avx512_bf16_supported()
 
 
 def checkpoint_file(folder: Path, *recipe: object) -> Path:
@@ -78,7 +84,7 @@ def train(model: torch.nn.Module, batches: Sequence[Batch], loss: Callable[[Batc
         torch.manual_seed(run.seed * 1_000_003 + step)
         rate = run.learning_rate * min(progress / _WARM_UP_SHARE, (1 - progress) / (1 - _WARM_UP_SHARE))
         optimiser.param_groups[0]["lr"] = rate
-        with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
+        with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
             value = loss(batches[step])
         value.backward()
         torch.nn.utils.clip_grad_norm_(trained.values(), 1.0)
@@ -86,6 +92,11 @@ def train(model: torch.nn.Module, batches: Sequence[Batch], loss: Callable[[Batc
         optimiser.zero_grad()
     _save(run.checkpoint, weights=trained, step=len(batches), seconds=time.monotonic() - started)
     model.eval()
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """On a CPU without the instructions it would be emulated, which is slower than 32 bits."""
+    return device.type == "cuda" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def _resume(checkpoint: Path | None, model: torch.nn.Module, optimiser: torch.optim.Optimizer) -> tuple[int, float]:
