@@ -15,7 +15,13 @@ class Settings(BaseSettings):
 
     data_dir: Path = Field(default_factory=lambda: user_data_path("medspan"))
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("medspan"))
-    database_url: str | None = None
+    database_url: SecretStr | None = None
+    search_url: SecretStr | None = None
+    search_ca_file: Path | None = None
+    search_shards: int = Field(1, ge=1, le=1024)
+    search_replicas: int = Field(1, ge=0, le=100)
+    run_jobs: bool = True
+    job_lease_seconds: float = Field(30, ge=1, le=3600)
     max_upload_mb: int = Field(10_240, ge=1)
     device: Literal["auto", "cpu", "cuda"] = "auto"
     precision: Literal["auto", "fp32"] = "auto"

@@ -2,22 +2,17 @@
 
 import os
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 
 from app.corpus.children import receive_request
-from app.corpus.jobs.imports import import_files, import_from_pubmed
+from app.corpus.jobs.imports import FILE_IMPORT, PUBMED_IMPORT
 from app.corpus.jobs.queue import Job, JobQueue, Superseded
 from app.corpus.library import Library
 from app.errors import MedspanError
 from app.settings import Settings
-from app.synthesis import job as pairs_job
+from app.synthesis.job import PAIRS
 
-KINDS: dict[str, Callable[[Job, Settings, Library], None]] = {
-    "import": import_files,
-    "pubmed-import": import_from_pubmed,
-    pairs_job.KIND: pairs_job.write_pairs,
-}
+KINDS = {kind.name: kind for kind in (FILE_IMPORT, PUBMED_IMPORT, PAIRS)}
 _NICENESS = 10
 
 
@@ -25,7 +20,7 @@ def run_job(job: Job, settings: Settings, library: Library) -> None:
     queue = JobQueue(library.database)
     try:
         with suppress(Superseded):
-            KINDS[job.kind](job, settings, library)
+            KINDS[job.kind].run(job, settings, library)
             queue.finish(job)
     except MedspanError as error:
         queue.finish(job, error)

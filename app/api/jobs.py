@@ -1,12 +1,13 @@
 """Following and cancelling jobs."""
 
-import json
-from collections.abc import AsyncIterator, Iterator
+import operator
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import asdict
 from datetime import datetime
+from functools import reduce
 from itertools import islice
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from fastapi import APIRouter, FastAPI, Query, Response
 from fastapi.responses import StreamingResponse
@@ -16,11 +17,16 @@ from app.api.dependencies import ServiceDep
 from app.corpus.jobs.queue import Job, JobQueue, Status
 from app.errors import Conflict, InvalidInput
 from app.service import Service
-from app.synthesis.files import FORMATS, FileFormat
-from app.synthesis.job import KIND as PAIRS_JOB
-from app.synthesis.journal import Journal
+from app.worker import KINDS
 
-SKIPS_SHOWN = 1000
+ROWS_SHOWN = 1000
+
+if TYPE_CHECKING:
+    Report = BaseModel
+else:
+    Report = reduce(operator.or_, (kind.report for kind in KINDS.values()))
+_FORMATS_BY_KIND = "; ".join(f"{kind.name}: {', '.join(kind.formats)}" for kind in KINDS.values())
+_RESULT_TYPES: dict[str, Any] = {each.media_type: {} for kind in KINDS.values() for each in kind.formats.values()}
 
 
 @asynccontextmanager
@@ -31,28 +37,6 @@ async def _resume_jobs(app: FastAPI) -> AsyncIterator[None]:
 
 
 router = APIRouter(prefix="/jobs", tags=["jobs"], lifespan=_resume_jobs)
-
-
-class Skip(BaseModel):
-    place: str
-    cause: str
-
-
-class ImportReport(BaseModel):
-    records: int = Field(0, description="How many were read: the sum of the next five counts.")
-    added: int = 0
-    updated: int = 0
-    unchanged: int = 0
-    deleted: int = 0
-    skipped_count: int = 0
-    renamed: int = Field(0, description="Documents named by a digest, because a different text holds their id.")
-    skipped: list[Skip] = Field([], description=f"The first {SKIPS_SHOWN:,}. The job's result has them all.")
-
-
-class PairsReport(BaseModel):
-    documents: int = 0
-    pairs: int = 0
-    dropped: dict[str, int] = Field({}, description="The questions that were written and turned down, by reason.")
 
 
 class JobError(BaseModel):
@@ -72,7 +56,7 @@ class JobSummary(BaseModel):
 
 
 class JobDetails(JobSummary):
-    report: ImportReport | PairsReport
+    report: Report
 
 
 class JobList(BaseModel):
@@ -80,10 +64,9 @@ class JobList(BaseModel):
 
 
 def describe(job: Job, queue: JobQueue) -> JobDetails:
-    if job.kind == PAIRS_JOB:
-        return JobDetails.model_validate(asdict(job) | {"report": PairsReport(**job.report)})
-    skipped = list(islice(queue.skips(job.id), min(SKIPS_SHOWN, job.report.get("skipped_count", 0))))
-    return JobDetails.model_validate(asdict(job) | {"report": job.report | {"skipped": skipped}})
+    kind = KINDS[job.kind]
+    shown = {kind.rows_shown_as: list(islice(queue.rows(job.id), ROWS_SHOWN))} if kind.rows_shown_as else {}
+    return JobDetails.model_validate(asdict(job) | {"report": kind.report(**job.report | shown)})
 
 
 def accepted(job: Job, service: Service, response: Response) -> JobDetails:
@@ -108,26 +91,19 @@ def cancel_job(id: str, service: ServiceDep) -> JobDetails:
     return describe(service.jobs.queue.cancel(id), service.jobs.queue)
 
 
-@router.get("/{id}/result", response_model=ImportReport)
-def get_job_result(id: str, service: ServiceDep, format: FileFormat = "json") -> StreamingResponse:
-    """A finished import's report, with every skipped file and record; or the pairs written, where `json` is SQuAD's."""
+@router.get("/{id}/result", response_class=StreamingResponse, responses={200: {"content": _RESULT_TYPES}})
+def get_job_result(
+    id: str,
+    service: ServiceDep,
+    format: Annotated[str | None, Query(description=f"By kind, the default first. {_FORMATS_BY_KIND}.")] = None,
+) -> StreamingResponse:
+    """The file that a finished job made. An import's is its report, with every skipped file and record."""
     job = service.jobs.queue.get(id)
     if not job.is_finished:
         raise Conflict("job_unfinished", f"The job is still {job.status}. GET /jobs/{id} shows its progress.")
-    if job.kind == PAIRS_JOB:
-        pieces = FORMATS[format].pieces(Journal(service.settings, job.id).harvests())
-        headers = {"Content-Disposition": f"attachment; filename=pairs.{format}"}
-        return StreamingResponse(pieces, media_type=FORMATS[format].media_type, headers=headers)
-    if format != "json":
-        raise InvalidInput("unknown_format", "An import's report comes only as json. Leave out `format`.")
-    counts = ImportReport(**job.report).model_dump(exclude={"skipped"})
-    return StreamingResponse(_report_pieces(counts, service.jobs.queue.skips(id)), media_type="application/json")
-
-
-def _report_pieces(counts: dict[str, Any], skips: Iterator[dict[str, str]]) -> Iterator[str]:
-    yield json.dumps(counts | {"skipped": []}).removesuffix("]}")
-    separator = ""
-    while some := list(islice(skips, SKIPS_SHOWN)):
-        yield separator + json.dumps(some)[1:-1]
-        separator = ", "
-    yield "]}"
+    kind = KINDS[job.kind]
+    name = (format or next(iter(kind.formats))).strip().lower()
+    if not (chosen := kind.formats.get(name)):
+        raise InvalidInput("unknown_format", f"This job's result comes as: {', '.join(kind.formats)}.")
+    headers = {"Content-Disposition": f"attachment; filename={kind.file_stem}.{name}"} if kind.file_stem else None
+    return StreamingResponse(chosen.pieces(job, service.jobs.queue.rows(id)), 200, headers, chosen.media_type)

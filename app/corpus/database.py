@@ -19,11 +19,12 @@ _WAIT_FOR_WRITER_SECONDS = 120
 
 class Database:
     def __init__(self, settings: Settings) -> None:
-        if settings.database_url and not settings.database_url.startswith("sqlite:///"):
+        url = settings.database_url.get_secret_value() if settings.database_url else None
+        if url and not url.startswith("sqlite:///"):
             raise InvalidInput("unsupported_database", "MEDSPAN_DATABASE_URL must start with sqlite:///, or be unset.")
         settings.data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
         self._engine = create_engine(
-            settings.database_url or URL.create("sqlite", database=str(settings.data_dir / "medspan.sqlite3")),
+            url or URL.create("sqlite", database=str(settings.data_dir / "medspan.sqlite3")),
             connect_args={"timeout": _WAIT_FOR_WRITER_SECONDS, "isolation_level": None},
             json_serializer=json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode,
             max_overflow=-1,
@@ -32,7 +33,7 @@ class Database:
         event.listen(self._engine, "connect", _configure_sqlite)
         try:
             with FileLock(settings.data_dir / "migration.lock"):
-                self._migrate()
+                self._migrate(settings)
         except DatabaseError as error:
             raise Unavailable("database_unreadable", f"Cannot read {self._engine.url}: {error.orig}.") from error
 
@@ -61,7 +62,7 @@ class Database:
             detail = f"The database failed: {error.orig}. Check the data folder's free space and permissions; retry."
             raise Unavailable("database_unavailable", detail) from error
 
-    def _migrate(self) -> None:
+    def _migrate(self, settings: Settings) -> None:
         with self.reading() as connection:
             versioned = inspect(connection).has_table("alembic_version")
             found = connection.scalar(text("SELECT version_num FROM alembic_version")) if versioned else None
@@ -76,7 +77,7 @@ class Database:
         config = Config()
         config.set_main_option("script_location", str(MIGRATIONS_DIR).replace("%", "%%"))
         with self.writing() as connection:
-            config.attributes["connection"] = connection
+            config.attributes.update(connection=connection, data_dir=settings.data_dir)
             command.upgrade(config, "head")
 
 

@@ -15,7 +15,7 @@ from sqlalchemy import (
     Text,
 )
 
-SCHEMA_REVISION = "0002"
+SCHEMA_REVISION = "0003"
 
 schema = MetaData()
 # SQLite numbers rows by itself only in a column declared INTEGER.
@@ -105,12 +105,11 @@ jobs = Table(
     Index("jobs_by_status", "status", "created_at"),
 )
 
-# Kept apart from the report, which is rewritten at every step.
-job_skips = Table(
-    "job_skips",
+# A job's result. Kept apart from the report, which is rewritten at every step.
+job_rows = Table(
+    "job_rows",
     schema,
     Column("job_id", String, ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
     Column("number", BigInteger, primary_key=True),
-    Column("place", Text, nullable=False),
-    Column("cause", Text, nullable=False),
+    Column("value", JSON, nullable=False),
 )

@@ -122,7 +122,7 @@ def test_a_bad_search_is_refused(client, extra):
 
 
 def test_an_upload_becomes_a_job_with_a_report(client, monkeypatch):
-    monkeypatch.setattr(jobs, "SKIPS_SHOWN", 1)
+    monkeypatch.setattr(jobs, "ROWS_SHOWN", 1)
     files = [
         ("file", ("../papers.csv", "PMID,Title,Findings\n1,Insulin,It lowers glucose.\n")),
         ("file", ("papers.csv", "PMID,Title,Findings\n2,Statins,They lower LDL.\n")),

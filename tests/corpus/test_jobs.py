@@ -54,7 +54,7 @@ def assert_done_once(library, queue, records):
     job, good = queue.get("job"), records * 9 // 10
     assert (job.status, job.progress) == ("succeeded", 1)
     assert job.report == asdict(importing.Tally(records, added=good, skipped_count=records - good))
-    assert [skip["place"] for skip in queue.skips("job")] == [
+    assert [skip["place"] for skip in queue.rows("job")] == [
         f"papers.jsonl, line {n}" for n in range(10, records + 1, 10)
     ]
     assert library.collection("c").documents == len(library.search("c", "insulin", records)) == good

@@ -104,7 +104,7 @@ def abstracts_for_training(data: Path) -> list[Document]:
 def retrieve(questions: Sequence[LabelledQuestion], documents: Iterable[Document]) -> list[list[Document]]:
     """What the service would retrieve for each question from a collection of `documents`."""
     with tempfile.TemporaryDirectory() as scratch:
-        library = Library(Settings(data_dir=scratch, database_url=None))
+        library = Library(Settings(data_dir=scratch, database_url=None, search_url=None))
         try:
             library.upsert("abstracts", documents)
             hits = (library.search("abstracts", question.text, DOCUMENTS_RETRIEVED) for question in questions)

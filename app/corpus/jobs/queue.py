@@ -1,19 +1,19 @@
 """Jobs in SQL: what was asked, how far it has got, and how it ended."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from app.corpus.database import Database
-from app.corpus.tables import job_skips, jobs
+from app.corpus.tables import job_rows, jobs
 from app.errors import MedspanError, NotFound
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 _UNFINISHED = ("queued", "running")
-_SKIPS_PER_READ = 1000
+_ROWS_PER_READ = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,22 +88,40 @@ class JobQueue:
             else:
                 _change(connection, _held(job), status="succeeded", progress=1.0)
 
-    def skips(self, job_id: str) -> Iterator[dict[str, str]]:
-        query = select(job_skips).filter_by(job_id=job_id).order_by(job_skips.c.number).limit(_SKIPS_PER_READ)
+    def save(self, job: Job, progress: float, report: Mapping[str, Any], rows: Sequence[Any] = ()) -> None:
+        """`save_progress`, for a job whose only work is its rows."""
+        with self._database.writing() as connection:
+            save_progress(connection, job, progress, report, rows)
+
+    def start_over(self, job: Job) -> None:
+        with self._database.writing() as connection:
+            save_progress(connection, job, 0.0, {})
+            connection.execute(delete(job_rows).filter_by(job_id=job.id))
+
+    def rows(self, job_id: str) -> Iterator[Any]:
+        """In the order saved, holding no transaction open while the caller works."""
+        query = select(job_rows).filter_by(job_id=job_id).order_by(job_rows.c.number).limit(_ROWS_PER_READ)
         last = -1
         while True:
             with self._database.reading() as connection:
-                rows = connection.execute(query.where(job_skips.c.number > last)).all()
-            yield from ({"place": row.place, "cause": row.cause} for row in rows)
-            if len(rows) < _SKIPS_PER_READ:
+                rows = connection.execute(query.where(job_rows.c.number > last)).all()
+            yield from (row.value for row in rows)
+            if len(rows) < _ROWS_PER_READ:
                 return
             last = rows[-1].number
 
 
-def save_progress(connection: Connection, job: Job, progress: float, report: Mapping[str, Any]) -> None:
-    """Call it in the transaction that holds the work itself, so that a resumed job does each step once."""
-    if not _change(connection, _held(job), progress=progress, report=report):
+def save_progress(
+    connection: Connection, job: Job, progress: float, report: Mapping[str, Any], rows: Sequence[Any] = ()
+) -> None:
+    """Appends `rows`, which may be any JSON, to the job's result. Call it in the transaction that holds the work
+    itself, so that a resumed job does each step once."""
+    if not _change(connection, _held(job), progress=min(progress, 0.99), report=report):
         raise Superseded
+    if rows:
+        first = connection.scalar(select(func.max(job_rows.c.number) + 1).filter_by(job_id=job.id)) or 0
+        numbered = [{"job_id": job.id, "number": number, "value": row} for number, row in enumerate(rows, first)]
+        connection.execute(insert(job_rows), numbered)
 
 
 def _held(job: Job) -> ColumnElement[bool]:
