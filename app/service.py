@@ -3,8 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Self
@@ -16,6 +15,7 @@ from app.corpus.jobs.runner import JobRunner
 from app.corpus.library import Library
 from app.errors import InvalidInput, MedspanError, Unavailable
 from app.inference.cores import usable_cores
+from app.inference.urgency import helper_threads, stop_if_abandoned
 from app.settings import Settings
 from app.synthesis.loading import Synthesisers
 
@@ -29,6 +29,7 @@ class Service:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.record_stages: Callable[[Mapping[str, float]], None] = lambda timings_ms: None
         self._answerer: Answerer | None = None
         self.synthesisers = Synthesisers(settings, lambda: self.answerer)
         self._loading = threading.Lock()
@@ -65,15 +66,18 @@ class Service:
             raise Unavailable("not_ready", self._why_not_ready)
 
     def answer(self, query: Query) -> Result:
+        stop_if_abandoned()
         started = time.perf_counter()
         documents = self._documents_for(query)
         retrieve_ms = (time.perf_counter() - started) * 1000
         result = self.answerer.answer(query.question, documents, query.top_k, query.min_score, query.kind)
-        return replace(result, timings_ms={"retrieve": retrieve_ms, **result.timings_ms})
+        timings_ms = {"retrieve": retrieve_ms, **result.timings_ms}
+        self.record_stages(timings_ms)
+        return replace(result, timings_ms=timings_ms)
 
     def answer_all(self, queries: Sequence[Query]) -> Iterator[Result]:
         """In order. A few are in flight at once, so that the cores never wait for Python."""
-        with ThreadPoolExecutor(usable_cores() + 1) as pool:
+        with helper_threads(usable_cores() + 1, "batch") as pool:
             yield from pool.map(self.answer, queries)
 
     def _documents_for(self, query: Query) -> list[Document]:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from app.errors import InvalidInput
@@ -35,6 +35,16 @@ class Settings(BaseSettings):
     ncbi_api_key: SecretStr | None = None
     ncbi_email: str | None = None
     ncbi_url: str = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
+    api_key: SecretStr | None = None
+    read_key: SecretStr | None = None
+    allowed_hosts: str = ""
+    root_path: str = Field("", pattern=r"^(/[A-Za-z0-9._~-]*)*$")
+    max_queue: int = Field(128, ge=0)
+    deadline_seconds: float = Field(120, gt=0, allow_inf_nan=False)
+    bulk_deadline_seconds: float = Field(3600, gt=0, allow_inf_nan=False)
+    drain_seconds: int = Field(25, ge=0)
+    log_format: Literal["auto", "json", "text"] = "auto"
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     def __init__(self, **values: Any) -> None:
         try:
@@ -43,7 +53,23 @@ class Settings(BaseSettings):
             first = error.errors()[0]
             raise InvalidInput("invalid_setting", f"MEDSPAN_{str(first['loc'][0]).upper()}: {first['msg']}.") from None
 
-    @field_validator("device", "precision", mode="before")
+    @property
+    def needs_key(self) -> bool:
+        return bool(self.api_key or self.read_key)
+
+    @field_validator("api_key", "read_key")
+    @classmethod
+    def _usable_key(cls, key: SecretStr | None, others: ValidationInfo) -> SecretStr | None:
+        if key is None:
+            return None
+        key = SecretStr(key.get_secret_value().strip())  # A key read from a file ends in a line break.
+        if not key or not key.get_secret_value().isascii() or not key.get_secret_value().isprintable():
+            raise ValueError("a key travels in a header, so it must be printable ASCII, and not blank")
+        if key == others.data.get("api_key"):
+            raise ValueError("it must differ from MEDSPAN_API_KEY")
+        return key
+
+    @field_validator("device", "precision", "log_format", "log_level", mode="before")
     @classmethod
     def _any_case(cls, value: str) -> str:
         return value.strip().lower()

@@ -3,11 +3,13 @@
 from importlib.metadata import version
 
 from fastapi import FastAPI
-from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 
 from app.api import answers, collections, documents, imports, jobs, status, synthesis
-from app.api.body_limit import BodyLimit
+from app.api.gate import Gate
+from app.api.keys import describe_keys
+from app.api.metrics import Metrics
+from app.api.page import add_page
 from app.api.problems import PROBLEM_RESPONSES, handle_problems
 from app.service import Service
 
@@ -23,7 +25,11 @@ def create_app(service: Service) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
     )
     app.state.service = service
-    app.add_middleware(BodyLimit)
+    app.state.metrics = metrics = Metrics()
+    service.record_stages = metrics.record_stages
+    app.add_middleware(Gate, service, app.routes, metrics)
+    if service.settings.needs_key:
+        describe_keys(app)
     handle_problems(app)
     app.include_router(answers.router)
     app.include_router(collections.router)
@@ -32,9 +38,5 @@ def create_app(service: Service) -> FastAPI:
     app.include_router(jobs.router)
     app.include_router(synthesis.router)
     app.include_router(status.router)
-
-    @app.get("/", include_in_schema=False)
-    async def home() -> RedirectResponse:
-        return RedirectResponse("docs")
-
+    add_page(app)
     return app

@@ -9,10 +9,13 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
+from starlette.types import Receive, Scope, Send
 
-from app.errors import MedspanError, NotYet
+from app.errors import InvalidInput, MedspanError, MethodNotAllowed, Overloaded, Unauthorized, Unavailable
 
 MEDIA_TYPE = "application/problem+json"
+# Where in a request's scope its problem's code is left, for the log.
+PROBLEM_CODE = "medspan.problem"
 _ERRORS_LISTED = 5
 
 
@@ -30,10 +33,30 @@ PROBLEM_RESPONSES: dict[int | str, dict[str, Any]] = {
 }
 
 
-def problem_response(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> Response:
-    problem = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
-    # ASCII JSON, because a detail may repeat a lone surrogate from the request.
-    return Response(json.dumps(dict(problem)), status, headers, MEDIA_TYPE)
+class ProblemResponse(Response):
+    media_type = MEDIA_TYPE
+
+    def __init__(self, error: MedspanError, status: int | None = None) -> None:
+        status = status or error.status
+        problem = Problem(title=HTTPStatus(status).phrase, status=status, code=error.code, detail=error.detail)
+        # ASCII JSON, because a detail may repeat a lone surrogate from the request.
+        super().__init__(json.dumps(dict(problem)), status, _headers(error))
+        self._code = error.code
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope[PROBLEM_CODE] = self._code
+        await super().__call__(scope, receive, send)
+
+
+def _headers(error: MedspanError) -> dict[str, str]:
+    match error:
+        case Overloaded() | Unavailable():
+            return {"Retry-After": str(error.retry_after_seconds)}
+        case Unauthorized():
+            return {"WWW-Authenticate": "Bearer"}
+        case MethodNotAllowed():
+            return {"Allow": error.allowed}
+    return {}
 
 
 def _describe(error: Mapping[str, Any]) -> str:
@@ -46,23 +69,18 @@ def _describe(error: Mapping[str, Any]) -> str:
 
 
 def handle_problems(app: FastAPI) -> None:
+    """Unexpected failures are left to the gate, which logs them."""
+
     @app.exception_handler(MedspanError)
     async def known(_: Request, error: MedspanError) -> Response:
-        headers = {"Retry-After": str(error.retry_after_seconds)} if isinstance(error, NotYet) else None
-        return problem_response(error.status, error.code, error.detail, headers)
+        return ProblemResponse(error)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:
         detail = "; ".join(_describe(each) for each in error.errors()[:_ERRORS_LISTED])
-        return problem_response(422, "invalid_request", f"{detail}.")
+        return ProblemResponse(InvalidInput("invalid_request", f"{detail}."))
 
     @app.exception_handler(HTTPException)
     async def refused(_: Request, error: HTTPException) -> Response:
-        if isinstance(error.__cause__, MedspanError):  # FastAPI wraps whatever is raised while it reads a body
-            return await known(_, error.__cause__)
         code = HTTPStatus(error.status_code).phrase.lower().replace(" ", "_")
-        return problem_response(error.status_code, code, f"{error.detail}. /docs describes the calls.", error.headers)
-
-    @app.exception_handler(Exception)
-    async def unexpected(_: Request, error: Exception) -> Response:
-        return problem_response(500, "internal_error", "medspan failed unexpectedly. The server's log has the cause.")
+        return ProblemResponse(MedspanError(code, f"{error.detail}. /docs describes the calls."), error.status_code)

@@ -6,31 +6,31 @@ from app.cli.console import stderr
 
 
 def serve(
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    host: Annotated[str, typer.Option(help="The address to listen on. Any but loopback needs a key.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
     demo: Annotated[bool, typer.Option("--demo", help="Put a small sample in the collection `demo`.")] = False,
 ) -> None:
     """Start the HTTP service."""
-    import uvicorn
-
     from app.api.application import create_app
-    from app.api.local_only import LocalOnly, is_loopback
+    from app.api.server import address_of, listen, run_server
     from app.demo import load_demo
     from app.inference.catalogue import DEFAULT_BUNDLES, active_bundle
     from app.inference.devices import choose_device
+    from app.logs import configure_logging
     from app.service import Service
     from app.settings import Settings
 
     settings = Settings()
+    configure_logging(settings)
     # A wrong setting stops the start here; only the slow part of loading goes on behind the server.
-    choose_device(settings.device, settings.precision)
-    for stage in DEFAULT_BUNDLES:
-        active_bundle(stage, settings)
-    with Service(settings) as service:
-        service.load_in_background()
+    with listen(host, port, settings) as listener, Service(settings) as service:
+        choose_device(settings.device, settings.precision)
+        for stage in DEFAULT_BUNDLES:
+            active_bundle(stage, settings)
         library = service.library
+        service.load_in_background()
         if demo:
             load_demo(library)
-        stderr.print(f"Swagger UI: http://{host}:{port}/docs")
-        app = create_app(service)
-        uvicorn.run(LocalOnly(app) if is_loopback(host) else app, host=host, port=port, access_log=False)
+        if stderr.is_terminal:
+            stderr.print(f"The page: {address_of(listener)}/\nSwagger UI: {address_of(listener)}/docs")
+        run_server(create_app(service), listener, settings)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cache
 from queue import SimpleQueue
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from onnxruntime import InferenceSession
 
 from app.inference.cores import usable_cores
+from app.inference.urgency import UrgentFirstPool, stop_if_abandoned
 
 _TOKENS_PER_GPU_BATCH = 32_768
 
@@ -38,9 +39,9 @@ def _run_batch(session: InferenceSession, rows: Sequence[Row]) -> list[Outputs]:
 
 
 @cache
-def cpu_workers() -> ThreadPoolExecutor:
+def cpu_workers() -> UrgentFirstPool:
     """One pool for every model in the process, with a thread for each core."""
-    return ThreadPoolExecutor(usable_cores(), thread_name_prefix="model")
+    return UrgentFirstPool(usable_cores(), "model")
 
 
 class CpuRunner:
@@ -65,6 +66,7 @@ class GpuRunner:
         threading.Thread(target=self._serve, name="model", daemon=True).start()
 
     def run(self, rows: Sequence[Row]) -> list[Outputs]:
+        stop_if_abandoned()
         result: Future[list[Outputs]] = Future()
         self._waiting.put((rows, result))
         return result.result()

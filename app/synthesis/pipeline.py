@@ -3,13 +3,14 @@
 import random
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass
 from itertools import islice
 
 from app.answering.records import Span
 from app.corpus.documents import Document
 from app.inference.cores import usable_cores
+from app.inference.urgency import helper_threads
 from app.synthesis.definitions import spelled_out
 from app.synthesis.filters import Screen, question_key, repeats
 from app.synthesis.mix import in_mix
@@ -41,7 +42,7 @@ class Synthesiser:
         asked = set(map(question_key, earlier_questions))
         waiting = iter(documents)
         pending: deque[Future[Harvest]] = deque()
-        pool = ThreadPoolExecutor(usable_cores(), thread_name_prefix="synthesis")
+        pool = helper_threads(usable_cores(), "synthesis")
         try:
             while True:
                 room = 2 * usable_cores() - len(pending)

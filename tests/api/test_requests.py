@@ -7,7 +7,6 @@ from fastapi.testclient import TestClient
 
 from app.api.application import create_app
 from app.api.body_limit import MAX_BODY_BYTES
-from app.api.local_only import LocalOnly
 from app.inference.cache import built_path
 from app.inference.catalogue import active_bundle
 from app.service import Service
@@ -128,21 +127,6 @@ def test_health_answers_while_a_question_waits_for_the_models(tmp_path):
             assert problem(client.get("/ready")) == (503, "not_ready")
         waiting.join()
         assert client.get("/ready").status_code == 200
-
-
-@pytest.mark.parametrize(
-    ("headers", "status"),
-    [
-        ({"host": "127.0.0.1:8000"}, 200),
-        ({"host": "[::1]:8000"}, 200),
-        ({"host": "localhost:9000", "origin": "http://localhost:9000"}, 200),
-        ({"host": "rebound.example:8000"}, 403),
-        ({"host": "localhost:8000", "origin": "https://other.example"}, 403),
-        ({"host": "localhost:8000", "origin": "null"}, 403),
-    ],
-)
-def test_on_loopback_other_sites_pages_are_refused(demo_service, headers, status):
-    assert TestClient(LocalOnly(create_app(demo_service))).get("/collections", headers=headers).status_code == status
 
 
 def test_a_cache_folder_that_cannot_be_written_is_named(tmp_path):

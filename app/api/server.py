@@ -1,0 +1,68 @@
+"""Listening, serving and draining."""
+
+import gc
+import logging
+import os
+import signal
+import socket
+import sys
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from app.api.sites import is_loopback
+from app.errors import InvalidInput, Unavailable
+from app.settings import Settings
+
+_SHORTEST_SAFE_KEY = 16
+# Longer than the 60 s for which proxies keep an idle connection, so that they never reuse one as it closes.
+_KEEP_ALIVE_SECONDS = 75
+# At Python's 5 ms, the event loop waits that long for a busy thread at every read and write.
+_SWITCH_SECONDS = 0.0005
+
+log = logging.getLogger(__name__)
+
+
+def listen(host: str, port: int, settings: Settings) -> socket.socket:
+    if not is_loopback(host) and not settings.needs_key:
+        raise InvalidInput(
+            "key_required",
+            f"Listening on {host} would let other machines read and delete every collection. "
+            "Set MEDSPAN_API_KEY to a long secret first, such as `openssl rand -hex 32` prints.",
+        )
+    if any(key and len(key) < _SHORTEST_SAFE_KEY for key in (settings.api_key, settings.read_key)):
+        log.warning("A key of under %d characters can be guessed. Use `openssl rand -hex 32`.", _SHORTEST_SAFE_KEY)
+    try:
+        return socket.create_server((host.strip("[]"), port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
+        detail = f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host."
+        raise Unavailable("cannot_listen", detail) from error
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def run_server(app: ASGIApp, listener: socket.socket, settings: Settings) -> None:
+    """Returns after SIGTERM or Ctrl-C, once the requests under way have ended or run out of time."""
+    config = uvicorn.Config(
+        app,
+        http="h11",  # httptools puts no limit on the size of a request's headers.
+        ws="none",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        root_path=settings.root_path.rstrip("/"),
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=settings.drain_seconds,
+    )
+    server = uvicorn.Server(config)
+    # uvicorn raises the signal again once it has drained, which by default would skip closing the library.
+    for each in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(each, lambda *_: setattr(server, "should_exit", True))
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.freeze()  # A full collection stops every thread while it walks the imported modules.
+    log.info("Serving the page at %s/ and Swagger UI at %s/docs", *[address_of(listener)] * 2)
+    server.run([listener])
