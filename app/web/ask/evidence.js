@@ -1,0 +1,26 @@
+// A quote in its sentence, with its citation.
+import { citation } from "../shared/citation.js";
+import { counted, el, firstFew } from "../shared/dom.js";
+import { highlighted } from "../shared/text.js";
+import { openDocument, opener } from "../shared/viewer.js";
+
+function quotation(evidence, asked) {
+  const { context, context_start: from, start, end, quote } = evidence;
+  const opening = [asked.titleOf(evidence), asked.loaderOf(evidence), evidence];
+  // Selecting words to copy them is not a click.
+  const onclick = () => getSelection().isCollapsed && openDocument(...opening);
+  return el(
+    evidence.metadata.retracted ? "div.evidence.is-retracted" : "div.evidence",
+    el("blockquote", { onclick, dir: "auto" }, quote === context ? context : highlighted(context, start - from, end - from)),
+    citation(evidence, opener(...opening)),
+  );
+}
+
+export function quotations(evidence, asked, few = 2) {
+  // A retraction must not be folded away behind "Show more".
+  const label = (more) => {
+    const retracted = evidence.slice(few).filter((each) => each.metadata.retracted).length;
+    return counted(more, "more quote") + (retracted ? ` (${retracted} retracted)` : "");
+  };
+  return firstFew(evidence, few, (each) => quotation(each, asked), label);
+}

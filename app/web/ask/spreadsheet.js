@@ -1,0 +1,21 @@
+// A reply as CSV, with a row for each quote.
+import { toCsv } from "../shared/csv.js";
+import { asText } from "../shared/text.js";
+
+const ANSWER_COLUMNS = ["question", "type", "answer", "score", "calibrated", "variants"];
+const EVIDENCE_COLUMNS = ["stance", "quote", "context", "title", "document_id", "url", "page", "section", "field", "start", "end"];
+const METADATA_COLUMNS = ["authors", "journal", "year", "doi"];
+
+export function answersCsv(question, { type, answers, nearest, calibrated }) {
+  const yesOrNo = (value) => (value ? "yes" : "no");
+  const unanswered = { text: "(no answer: nearest sentence)", variants: [], evidence: nearest };
+  const rows = (answers.length ? answers : [unanswered]).flatMap(({ text, score, variants, evidence }) =>
+    evidence.map((each) => [
+      ...[question, type, text, score && Number(score.toFixed(3)), yesOrNo(calibrated), asText(variants)],
+      yesOrNo(each.metadata.retracted),
+      ...EVIDENCE_COLUMNS.map((name) => each[name]),
+      ...METADATA_COLUMNS.map((name) => asText(each.metadata[name])),
+    ]),
+  );
+  return toCsv([[...ANSWER_COLUMNS, "retracted", ...EVIDENCE_COLUMNS, ...METADATA_COLUMNS], ...rows]);
+}

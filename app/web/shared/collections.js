@@ -1,0 +1,41 @@
+// The list of collections, which every section's menu follows.
+import { get } from "./api.js";
+import { counted, el, fill } from "./dom.js";
+
+export const DEMO = "demo";
+const listeners = [];
+const chosen = new WeakMap();
+let newest = 0;
+
+export const onCollections = (listener) => listeners.push(listener);
+
+export async function refreshCollections() {
+  const turn = ++newest;
+  // Whatever needs a collection meets the same failure, and shows it in its own place.
+  const reply = await get("collections").catch(() => null);
+  if (reply && turn === newest) for (const listener of listeners) listener(reply.collections);
+}
+
+/** Selects a name even if the list lacks it, so that the server says it is missing and no other is used instead. */
+export function choose(select, name) {
+  if (![...select.options].some((option) => option.value === name)) select.prepend(el("option", { value: name }, name));
+  select.value = name;
+  chosen.set(select, name);
+}
+
+/** Keeps a menu filled. Until the user chooses, it shows a collection of their own rather than the demo. */
+export function followCollections(select, lastOption) {
+  select.addEventListener("change", () => chosen.set(select, select.value));
+  select.form.addEventListener("submit", () => select.value && chosen.set(select, select.value));
+  addEventListener("collection-deleted", ({ detail }) => chosen.get(select) === detail && chosen.delete(select));
+  onCollections((collections) => {
+    const names = collections.map(({ name }) => name);
+    const options = collections.map(({ name, documents }) =>
+      el("option", { value: name }, `${name} (${counted(documents, "document")})`),
+    );
+    const none = !names.length && el("option", { value: "" }, "None yet: add papers in the Library");
+    fill(select, options, lastOption ?? none);
+    if (chosen.has(select)) choose(select, chosen.get(select));
+    else select.value = names.find((name) => name === "default") ?? names.find((name) => name !== DEMO) ?? names[0] ?? "";
+  });
+}
