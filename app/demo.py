@@ -48,6 +48,35 @@ _SAMPLES = {
         "Naloxone is the antidote for opioid overdose. Paracetamol poisoning is treated with N-acetylcysteine, which "
         "restores glutathione in the liver. Flumazenil reverses the sedation caused by benzodiazepines.",
     ),
+    "tuberculosis": (
+        "Treating tuberculosis",
+        "Tuberculosis is caused by Mycobacterium tuberculosis. It is treated with isoniazid, rifampicin, pyrazinamide "
+        "and ethambutol. The usual course lasts six months.",
+    ),
+}
+
+# Evidence that conflicts, and a retraction. The drug does not exist, so none of this can pass for a real finding.
+_INVENTED = "This trial and its drug are invented."
+_TRIALS = {
+    "a": (
+        {"year": 2021},
+        "The trial enrolled 412 adults with migraine. Examplumab reduced migraine attacks by half compared with "
+        "placebo. The commonest side effect of examplumab was constipation.",
+    ),
+    "b": (
+        {"year": 2023},
+        "The trial enrolled 96 adolescents with migraine. Examplumab did not reduce migraine attacks compared with "
+        "placebo. The commonest side effect of examplumab was fatigue.",
+    ),
+    "c": (
+        {"year": 2024},
+        "The trial enrolled 655 adults with chronic migraine. Examplumab significantly reduced the number of migraine "
+        "attacks over twelve weeks.",
+    ),
+    "d": (
+        {"year": 2019, "retracted": True},
+        "The trial enrolled 30 adults with migraine. Examplumab reduced migraine attacks in every patient.",
+    ),
 }
 
 
@@ -55,5 +84,11 @@ def load_demo(library: Library) -> None:
     metadata = {"sample": True, "note": "Model-written sample text, not a publication."}
     documents = [
         Document(f"sample-{name}", text, f"Sample: {title}", metadata) for name, (title, text) in _SAMPLES.items()
+    ]
+    documents += [
+        Document(
+            f"sample-trial-{name}", f"{text} {_INVENTED}", f"Sample: Invented trial {name.upper()}", metadata | own
+        )
+        for name, (own, text) in _TRIALS.items()
     ]
     library.upsert(DEMO_COLLECTION, documents)

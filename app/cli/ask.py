@@ -1,69 +1,50 @@
-from typing import TYPE_CHECKING, Annotated
+"""`medspan ask`."""
+
+import math
+from typing import Annotated, Literal
 
 import typer
-from rich.text import Text
 
-from app.cli.console import stdout
+from app.cli.console import print_json
+from app.cli.filter_options import Ids, Where, Year, parse_filters
+from app.errors import InvalidInput
 
-if TYPE_CHECKING:
-    from app.answering.records import Answer, Candidate
-
-_EVIDENCE_SHOWN = 3
-# A document's control characters would otherwise reach the terminal as commands.
-_CONTROLS_TO_SPACES = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " ")
+_LONGEST_QUESTION = 10_000
 
 
 def ask(
-    question: str,
+    question: Annotated[str, typer.Argument(help="In quotes.")],
     collection: Annotated[str | None, typer.Option(help="If left out: `default`, or the only collection.")] = None,
-    top_k: Annotated[int, typer.Option(min=1, help="The most answers to give.")] = 5,
+    kind: Annotated[
+        Literal["auto", "factoid", "list", "yesno", "summary"],
+        typer.Option("--type", case_sensitive=False, help="The kind of answer. `auto` goes by the wording."),
+    ] = "auto",
+    year_from: Year = None,
+    year_to: Year = None,
+    ids: Ids = None,
+    where: Where = None,
+    top_k: Annotated[int, typer.Option(min=1, max=1000, help="The most answers to give.")] = 5,
     min_score: Annotated[float | None, typer.Option(min=0, max=1, help="0 shows every ranked candidate.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the body that POST /answer returns.")] = False,
 ) -> None:
     """Answer a question from a collection."""
     from app.answering.records import Query
     from app.answering.responses import AnswerResponse
+    from app.cli.printed_answers import print_answers
     from app.service import Service
     from app.settings import Settings
 
     # Bytes that are not valid in the terminal's encoding arrive as lone surrogates.
     question = question.encode(errors="replace").decode().strip()
-    if not question:
-        raise typer.BadParameter("the question is empty")
+    if not 0 < len(question) <= _LONGEST_QUESTION:
+        raise InvalidInput("invalid_question", f"Give a question of 1 to {_LONGEST_QUESTION:,} characters.")
+    if min_score and math.isnan(min_score):
+        raise InvalidInput("invalid_score", "--min-score must be a number from 0 to 1.")
+    filters = parse_filters(year_from, year_to, ids, where)
+    query = Query(question, None, collection, filters, top_k, min_score, None if kind == "auto" else kind)
     with Service(Settings()) as service:
-        result = service.answer(Query(question, collection=collection, top_k=top_k, min_score=min_score))
+        reply = AnswerResponse.of(service.answer(query))
     if as_json:
-        print(AnswerResponse.of(result).model_dump_json(indent=2))
-        return
-    for rank, answer in enumerate(result.answers, 1):
-        _print_answer(rank, answer)
-    if not result.answers:
-        stdout.print("The text doesn't say. --min-score 0 shows the nearest candidates.")
-
-
-def _printable(text: str, style: str = "") -> Text:
-    return Text(text.translate(_CONTROLS_TO_SPACES), style)
-
-
-def _print_answer(rank: int, answer: "Answer") -> None:
-    also = f"  also: {'; '.join(answer.variants)}" if answer.variants else ""
-    stdout.print(_printable(f"{rank}. {answer.text}", "bold") + _printable(f"  ({answer.score:.2f}){also}", "dim"))
-    for evidence in answer.evidence[:_EVIDENCE_SHOWN]:
-        sentence = _printable(evidence.context.quote)
-        sentence.stylize(
-            "reverse", evidence.span.start - evidence.context.start, evidence.span.end - evidence.context.start
-        )
-        stdout.print(Text("   ") + sentence)
-        stdout.print(Text("     ") + _citation(evidence))
-
-
-def _citation(evidence: "Candidate") -> Text:
-    document = evidence.span.document
-    authors = document.metadata.get("authors")
-    if isinstance(authors, list):
-        authors = authors and f"{authors[0]}{' et al.' if len(authors) > 1 else ''}"
-    part = document.part_at(evidence.span.start) if evidence.span.field == "text" else None
-    page = part and part.page and f"page {part.page}"
-    details = [document.title, authors, document.metadata.get("journal"), document.metadata.get("year"), page]
-    citation = _printable(" · ".join(str(each) for each in [*details, document.url or document.id] if each), "dim")
-    return Text("RETRACTED ", "bold red") + citation if document.metadata.get("retracted") else citation
+        print_json(reply.model_dump(mode="json"))
+    else:
+        print_answers(reply, is_filtered=filters is not None)

@@ -6,17 +6,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.console import stderr, stdout
+from app.cli.console import print_json, progress_bar, stderr, stdout
 
 if TYPE_CHECKING:
     from app.corpus.library import Library
     from app.corpus.store import Collection
 
 
-def collections() -> None:
+def collections(as_json: Annotated[bool, typer.Option("--json", help="Print them as JSON.")] = False) -> None:
     """List the collections and their sizes."""
     with _library() as library:
         found = library.collections()
+    if as_json:
+        print_json({"collections": [{"name": each.name, "documents": each.documents} for each in found]})
+        return
     for collection in found:
         stdout.print(f"{collection.name}: {_size(collection)}")
     if not found:
@@ -37,7 +40,7 @@ def reindex(collection: Annotated[str | None, typer.Option(help="By default, all
     """Rebuild search indexes from the database. Searches go on meanwhile."""
     with _library() as library:
         for each in library.collections() if collection is None else [library.collection(collection)]:
-            with stderr.status(f"Indexing {each.name}"):
+            with progress_bar(f"Indexing {each.name}"):
                 library.reindex(each.name)
             stdout.print(f"{each.name}: {_size(each)} indexed.")
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from app.cli.console import stderr, stdout
+from app.cli.console import print_json, progress_bar, stdout
 from app.errors import InvalidInput
 
 
@@ -18,10 +18,12 @@ def generate_qa(
     seed: Annotated[int, typer.Option(min=0)] = 0,
     limit: Annotated[int | None, typer.Option(min=1, help="Stop after this many documents.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the counts as JSON.")] = False,
 ) -> None:
-    """Write question-answer pairs from a collection. Run the same command again to resume it."""
-    from rich.progress import Progress
+    """Write question-answer pairs from a collection.
 
+    Run the same command again to resume it.
+    """
     from app.service import Service
     from app.settings import Settings
     from app.synthesis.files import FORMATS
@@ -35,21 +37,26 @@ def generate_qa(
         raise InvalidInput(
             "destination_in_use", f"{out} exists and may hold a review. Name another, or add --overwrite."
         )
+    partial = out.with_name(f".{out.name}.partial")
     options = Options(max_pairs, generator, pruning, seed)
     with Service(Settings()) as service:
         source = service.library.collection(service.library.resolve(collection))
         journal = Journal(service.settings, run_name(service.settings, options, source, limit))
         out.parent.mkdir(parents=True, exist_ok=True)
+        # So that a folder that cannot be written to is found before the long part.
+        partial.touch()
+        partial.unlink()
         synthesiser = service.synthesisers.get(generator)
-        with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
-            task = progress.add_task("Writing pairs", total=min(source.documents, limit or source.documents))
+        with progress_bar("Writing pairs", min(source.documents, limit or source.documents)) as update:
             for tally in journal.fill(synthesiser, service.library.documents(source.name), options, limit):
-                progress.update(task, completed=tally.documents)
-    partial = out.with_name(f".{out.name}.partial")
+                update(tally.documents)
     with partial.open("w", encoding="utf-8", newline="") as file:
         file.writelines(file_format.pieces(journal.harvests()))
     partial.replace(out)
     journal.delete()
+    if as_json:
+        print_json({"out": str(out), **tally.report()})
+        return
     stdout.print(f"Wrote {tally.pairs:,} pairs from {tally.documents:,} documents to {out}.")
     if tally.dropped:
         stdout.print("Dropped: " + ", ".join(f"{count:,} {reason}" for reason, count in tally.dropped.most_common()))

@@ -1,6 +1,5 @@
 """`medspan ingest`."""
 
-import json
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.console import stderr, stdout
+from app.cli.console import one_line, print_json, progress_bar, stderr, stdout
 from app.errors import InvalidInput, MedspanError
 
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ def ingest(
     with closing(Library(settings)) as library:
         tally, skips = _import_with_progress(library, collection, feed)
     if as_json:
-        print(json.dumps({"collection": collection, **asdict(tally), "skipped": [asdict(skip) for skip in skips]}))
+        print_json({"collection": collection, **asdict(tally), "skipped": [asdict(skip) for skip in skips]})
     else:
         _print_report(collection, tally, skips)
     if tally.skipped_count == tally.records:
@@ -52,17 +51,14 @@ def ingest(
 
 
 def _import_with_progress(library: "Library", collection: str, feed: "Feed") -> tuple["Tally", list["Skipped"]]:
-    from rich.progress import Progress
-
     from app.corpus.importing import Importer
 
     all_skips: list[Skipped] = []
-    with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
-        task = progress.add_task("Importing", total=1.0)
+    with progress_bar("Importing", 1.0) as update:
 
         def checkpoint(_connection: object, tally: "Tally", skips: list["Skipped"]) -> None:
             all_skips.extend(skips)
-            progress.update(task, completed=feed.share_done(), description=f"{tally.records:,} records")
+            update(feed.share_done(), f"{tally.records:,} records")
 
         importer = Importer(library, collection, checkpoint)
         try:
@@ -75,9 +71,7 @@ def _import_with_progress(library: "Library", collection: str, feed: "Feed") -> 
 
 def _print_report(collection: str, tally: "Tally", skips: list["Skipped"]) -> None:
     for skip in skips:
-        line = f"Skipped {skip.place}: {skip.cause}"
-        # File names come from archives, and must not steer the terminal.
-        print("".join(character if character.isprintable() else "?" for character in line))
+        print(one_line(f"Skipped {skip.place}: {skip.cause}"))
     if tally.renamed:
         stdout.print(
             f"Named by a digest, as a different text holds their id (it is in their metadata): {tally.renamed:,}."

@@ -1,8 +1,8 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from app.cli.console import stdout
+from app.cli.console import print_json, stdout
 
 models = typer.Typer(help="List, download and choose model bundles.")
 
@@ -14,7 +14,7 @@ def _list_by_default(context: typer.Context) -> None:
 
 
 @models.command("list")
-def list_bundles() -> None:
+def list_bundles(as_json: Annotated[bool, typer.Option("--json", help="Print them as JSON.")] = False) -> None:
     """Show the shipped bundles and the ones in use."""
     from rich.table import Table
 
@@ -23,12 +23,18 @@ def list_bundles() -> None:
 
     settings = Settings()
     active = [active_bundle(stage, settings) for stage in DEFAULT_BUNDLES]
-    table = Table("stage", "bundle", "in use", "base model", box=None)
+    rows: list[dict[str, Any]] = []
     shipped = shipped_bundles()
     for bundle in sorted([*shipped, *(each for each in active if each not in shipped)], key=lambda b: b.manifest.stage):
         name = bundle.name if bundle in shipped else str(bundle.folder)
-        base = bundle.manifest.base
-        table.add_row(bundle.manifest.stage, name, "yes" if bundle in active else "", base.model if base else "")
+        base = bundle.manifest.base and bundle.manifest.base.model
+        rows.append({"stage": bundle.manifest.stage, "bundle": name, "in_use": bundle in active, "base_model": base})
+    if as_json:
+        print_json({"bundles": rows})
+        return
+    table = Table("stage", "bundle", "in use", "base model", box=None)
+    for row in rows:
+        table.add_row(row["stage"], row["bundle"], "yes" if row["in_use"] else "", row["base_model"])
     stdout.print(table)
 
 

@@ -32,9 +32,9 @@ cli.command()(annotate)
 cli.command()(analyser)
 
 
-def _run() -> None:
+def _run(standalone_mode: bool) -> object:
     try:
-        cli()
+        return cli(standalone_mode=standalone_mode)
     except ModuleNotFoundError as error:
         raise Unavailable(
             "train_extra_missing",
