@@ -30,7 +30,7 @@ def find_mentions(
     """Mentions in order of position. They may overlap, as "BRCA1" and "BRCA1 gene" do, but a variant never holds an
     exact mention. `abbreviations` defaults to those of `text`: pass those of all the question's passages."""
     defined = find_abbreviations(text) if abbreviations is None else list(abbreviations)
-    exact = {span for answer in answers for span in _literal_spans(answer.strip().rstrip("."), text)}
+    exact = exact_spans(answers, text)
     namer = Namer(defined, terminology)
     gold = [namer.name(answer) for answer in answers]
     keys = frozenset[str]().union(*(name.keys for name in gold))
@@ -52,6 +52,10 @@ def find_mentions(
         ):
             mentions.append(AnswerMention(start, end, False))
     return sorted(mentions)
+
+
+def exact_spans(answers: Sequence[str], text: str) -> set[tuple[int, int]]:
+    return {span for answer in answers for span in _literal_spans(answer.strip().rstrip("."), text)}
 
 
 def annotate(questions: Iterable[LabelledQuestion], terminology: Terminology | None) -> dict[str, Any]:

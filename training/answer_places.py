@@ -7,7 +7,7 @@ from functools import lru_cache
 from app.evaluation.datasets import LabelledQuestion
 from app.text.sentences import split_sentences
 from app.text.terms import search_terms
-from training.annotation import find_mentions
+from training.annotation import exact_spans
 
 sentences_in = lru_cache(maxsize=1024)(split_sentences)
 
@@ -33,8 +33,8 @@ def answer_places(question: LabelledQuestion) -> list[Place]:
             sentence = text[start:end]
             if any(answer in sentence.lower() for answer in answers):
                 support = len(asked.intersection(search_terms(sentence))) / max(len(asked), 1)
-                mentions = (each for each in find_mentions(question.synonyms, sentence, None, ()) if each.exact)
-                places += [Place(text, start + each.start, start + each.end, support) for each in mentions]
+                spans = sorted(exact_spans(question.synonyms, sentence))
+                places += [Place(text, start + first, start + last, support) for first, last in spans]
         if places:
             best.append(max(places, key=lambda place: (place.support, place.end - place.start)))
     return sorted(best, key=lambda place: -place.support)

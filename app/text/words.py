@@ -4,7 +4,7 @@ import re
 
 # "IL-6", "TNF-α", "2.5" and "Crohn's" are one word each; "MEF2C-related" is three.
 _LETTERS = r"[\w\u0300-\u036f]+"
-_WORD = re.compile(rf"{_LETTERS}(?:(?:(?<=\d)[.,](?=\d)|[-‐‑](?=\d|\w\b)|['’](?=s\b)){_LETTERS})*|\S")
+WORD = re.compile(rf"{_LETTERS}(?:(?:(?<=\d)[.,](?=\d)|[-‐‑](?=\d|\w\b)|['’](?=s\b)){_LETTERS})*|\S")
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 _BRACKET = re.compile(r"[()\[\]{}]")
 _NEVER_FIRST = ".,;:!?)]}\"“”'‘’/"
@@ -14,7 +14,7 @@ _REACH = 40
 
 def word_offsets(text: str) -> list[tuple[int, int]]:
     """Words and single punctuation marks."""
-    return [match.span() for match in _WORD.finditer(text)]
+    return [match.span() for match in WORD.finditer(text)]
 
 
 def tidy_span(text: str, start: int, end: int) -> tuple[int, int] | None:

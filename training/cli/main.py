@@ -5,6 +5,7 @@ import typer
 from app.cli.console import run_command
 from app.errors import Unavailable
 from training.cli.adapt import adapt
+from training.cli.embeddings import embeddings, word2vec
 from training.cli.export import export
 from training.cli.reader import reader
 from training.cli.reranker import reranker
@@ -21,6 +22,8 @@ def _about() -> None:
 
 
 cli.command()(export)
+cli.command()(embeddings)
+cli.command()(word2vec)
 cli.command()(tagger)
 cli.command()(generator)
 cli.command()(adapt)

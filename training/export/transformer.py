@@ -1,29 +1,20 @@
 """Exporting a transformer checkpoint as a bundle, checked against torch."""
 
-import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from safetensors.torch import load_file, save
 
-from app.errors import InvalidInput
 from app.inference.bundle import GRAPH_FILE, TOKENIZER_FILE, WEIGHTS_FILE, Bundle
-from app.inference.compile import compile_model
 from app.inference.pairs import PairEncoder
-from app.inference.runners import padded_inputs
-from app.inference.sessions import open_session
 from app.inference.weights import UP, download
-from training.bundles import check_destination, write_bundle
+from training.bundles import check_destination
 from training.export.checkpoints import Checkpoint
 from training.export.encoder_graph import EncoderGraph
-
-_PARITY_TOLERANCE = 2e-3
-_PARITY_QUESTION = "Which cytokine does infliximab block?"
-_PARITY_TEXTS = ["TNF-α.", "Infliximab is a chimeric antibody that binds TNF-α.", "Serum IL-6 fell by 40%. " * 60]
+from training.export.parity import difference_from_torch, write_if_faithful
 
 
 @dataclass(frozen=True)
@@ -68,18 +59,8 @@ def export_transformer(
         "config": {"max_tokens": checkpoint.max_tokens, **(config or {})},
         **manifest_fields,
     }
-    return write_if_faithful(folder, files, fields, lambda bundle: _difference_from_torch(bundle, checkpoint))
-
-
-def write_if_faithful(
-    folder: Path, files: Mapping[str, bytes], fields: dict[str, Any], difference_from_torch: Callable[[Bundle], float]
-) -> Bundle:
-    with tempfile.TemporaryDirectory() as scratch:
-        difference = difference_from_torch(write_bundle(Path(scratch), files, **fields))
-    if not difference <= _PARITY_TOLERANCE:
-        raise InvalidInput("parity_failed", f"ONNX and torch differ by {difference:.3g}, so no bundle was written.")
-    fields["scores"] = {**fields.get("scores", {}), "max_logit_difference_from_torch": difference}
-    return write_bundle(folder, files, **fields)
+    encoder = PairEncoder(checkpoint.tokenizer_json, checkpoint.max_tokens)
+    return write_if_faithful(folder, files, fields, lambda each: difference_from_torch(each, checkpoint.model, encoder))
 
 
 def own_weights(
@@ -92,21 +73,3 @@ def own_weights(
         if name + UP not in own and not (name in base and torch.equal(base[name].float(), tensor)):
             own[name] = tensor
     return {name: tensor.contiguous() for name, tensor in own.items()}
-
-
-def _difference_from_torch(bundle: Bundle, checkpoint: Checkpoint) -> float:
-    """The largest difference in any output, over rows of several lengths, alone and padded together."""
-    session = open_session(compile_model(bundle, "fp32").SerializeToString())
-    encoder = PairEncoder(checkpoint.tokenizer_json, checkpoint.max_tokens)
-    rows = [windows[0].row for windows in encoder.windows(_PARITY_QUESTION, _PARITY_TEXTS)]
-    names = [output.name for output in session.get_outputs()]
-    together = session.run(names, padded_inputs(rows))
-    differences = []
-    for index, row in enumerate(rows):
-        inputs = padded_inputs([row])
-        with torch.no_grad():
-            expected = checkpoint.model(**{name: torch.from_numpy(values) for name, values in inputs.items()})
-        for name, alone, padded in zip(names, session.run(names, inputs), together, strict=True):
-            target = expected[name][0].numpy()
-            differences += [np.abs(alone[0] - target).max(), np.abs(padded[index][: len(target)] - target).max()]
-    return float(np.max(differences))

@@ -60,7 +60,7 @@ def _example(question: LabelledQuestion, encoder: PairEncoder, terminology: Term
     texts = _texts(question, mentions)
     rows = []
     for text, windows in zip(texts, encoder.windows(question.text, texts), strict=True):
-        rows += [_label(window, mentions(text)) for window in windows]
+        rows += [label_window(window, mentions(text)) for window in windows]
     return Example(tuple(rows), question.unanswerable)
 
 
@@ -72,7 +72,7 @@ def _texts(question: LabelledQuestion, mentions: Callable[[str], list[AnswerMent
     return list(dict.fromkeys(each.text for each in excerpts_of(within_budget(ranked, _CHARACTERS_PER_QUESTION))))
 
 
-def _label(window: Window, mentions: Sequence[AnswerMention]) -> LabelledRow:
+def label_window(window: Window, mentions: Sequence[AnswerMention]) -> LabelledRow:
     starts, ends = window.offsets.T
     answers = []
     for mention in mentions:

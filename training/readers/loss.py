@@ -7,13 +7,15 @@ import numpy as np
 import torch
 from torch.nn.functional import pad
 
+from app.answering.pooling import TEMPERATURE
 from app.inference.runners import padded_inputs
 from training.readers.examples import MAX_ANSWER_TOKENS, Example, LabelledRow
 
-LossKind = Literal["snippet", "question", "both"]
+LossKind = Literal["snippet", "question", "both", "open"]
 
 _IMPOSSIBLE = -1e4
 _DISTILLATION_TEMPERATURE = 2.0
+_SELECTOR_WEIGHT = 0.5
 # Rows go through in groups of like length, to spend little on padding.
 _ROWS_PER_PASS = {"cpu": 8, "cuda": 24}
 
@@ -33,7 +35,7 @@ def _logits(model: torch.nn.Module, rows: Sequence[LabelledRow]) -> torch.Tensor
     device = next(model.parameters()).device
     lengths = np.array([len(row.row.token_ids) for row in rows])
     order = np.argsort(lengths, kind="stable")
-    size = _ROWS_PER_PASS[device.type]
+    size = getattr(model, "rows_per_pass", _ROWS_PER_PASS[device.type])
     parts = []
     for at in range(0, len(rows), size):
         inputs = padded_inputs([rows[index].row for index in order[at : at + size]])
@@ -47,7 +49,10 @@ def answer_loss(margins: torch.Tensor, batch: Sequence[Example], kind: LossKind)
     """The negative log of the probability on the answer's mentions, all of them together.
 
     `snippet` normalises within each row that holds the answer, `question` across all of a question's rows.
+    `open` is PSPR's: `question` on the scale of the pooled scores, and a term that spreads the rows' probability evenly
+    over those that hold the answer.
     """
+    margins = margins / TEMPERATURE if kind == "open" else margins
     gold = torch.zeros(margins.shape, dtype=torch.bool)
     for index, row in enumerate(row for example in batch for row in example.rows):
         for first, last in row.answers:
@@ -62,8 +67,10 @@ def answer_loss(margins: torch.Tensor, batch: Sequence[Example], kind: LossKind)
 
     total = _softplus(_over_questions(every_span, own))
     across = total - _over_questions(right_spans, own)
-    within = ((_softplus(every_span) - right_spans) * bearing).sum(1) / bearing.sum(1).clamp(min=1)
-    chosen = {"snippet": within, "question": across, "both": (within + across) / 2}[kind]
+    even = bearing / bearing.sum(1, keepdim=True).clamp(min=1)
+    within = ((_softplus(every_span) - right_spans) * even).sum(1)
+    selecting = _SELECTOR_WEIGHT * (total - (every_span * even).sum(1))
+    chosen = {"snippet": within, "question": across, "both": (within + across) / 2, "open": across + selecting}[kind]
     return (chosen * answered + total * unanswerable).sum() / (answered | unanswerable).sum().clamp(min=1)
 
 
