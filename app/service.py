@@ -14,8 +14,8 @@ from app.corpus.documents import Document
 from app.corpus.jobs.runner import JobRunner
 from app.corpus.library import Library
 from app.errors import InvalidInput, MedspanError, Unavailable
-from app.inference.cores import usable_cores
-from app.inference.urgency import helper_threads, stop_if_abandoned
+from app.inference.in_order import in_order
+from app.inference.urgency import stop_if_abandoned
 from app.settings import Settings
 from app.synthesis.loading import Synthesisers
 
@@ -76,9 +76,7 @@ class Service:
         return replace(result, timings_ms=timings_ms)
 
     def answer_all(self, queries: Sequence[Query]) -> Iterator[Result]:
-        """In order. A few are in flight at once, so that the cores never wait for Python."""
-        with helper_threads(usable_cores() + 1, "batch") as pool:
-            yield from pool.map(self.answer, queries)
+        return in_order(self.answer, queries)
 
     def _documents_for(self, query: Query) -> list[Document]:
         if query.passages is None:

@@ -46,9 +46,8 @@ class Server:
         passages = [{"id": passage.id, "text": passage.text} for passage in question.passages]
         source = {"collection": collection} if collection else {"passages": passages}
         threshold = {} if min_score is None else {"min_score": min_score}
-        return self.post("/answer", {"question": question.text, "top_k": BIOASQ_RANKS, **source, **threshold})[
-            "answers"
-        ]
+        asked = {"question": question.text, "type": "factoid", "top_k": BIOASQ_RANKS}
+        return self.post("/answer", {**asked, **source, **threshold})["answers"]
 
     def ranked(self, question: LabelledQuestion, collection: str | None = None) -> list[str]:
         return [answer["text"] for answer in self.answers(question, collection)]

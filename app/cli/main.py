@@ -11,9 +11,11 @@ from app.cli.evaluate import evaluate
 from app.cli.generate import generate_qa
 from app.cli.ingest import ingest
 from app.cli.models import models
+from app.cli.predict import predict
 from app.cli.serve import serve
 
-cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+# Plain help: rich's would double the time that `--help` takes.
+cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
 @cli.callback()
@@ -25,6 +27,7 @@ cli.command()(serve)
 cli.command()(ingest)
 cli.command()(ask)
 cli.command()(evaluate)
+cli.command()(predict)
 cli.command()(generate_qa)
 cli.command()(collections)
 cli.command()(export)

@@ -11,6 +11,7 @@ import numpy as np
 
 BIOASQ_RANKS = 5
 _RESAMPLES = 10_000
+_MOST_DISTINCT = 1000
 _ARTICLES = re.compile(r"\b(a|an|the)\b")
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
@@ -91,6 +92,8 @@ def bootstrap(values: Sequence[float], seed: int = 0) -> Estimate:
     """The percentile bootstrap over questions."""
     # Scores take few distinct values, so drawing their counts is far cheaper than drawing questions.
     distinct, counts = np.unique(np.asarray(values, dtype=float), return_counts=True)
+    if len(distinct) > _MOST_DISTINCT:  # ROUGE is the exception. Rounding this fine moves no interval.
+        distinct, counts = np.unique(np.round(values, 3), return_counts=True)
     draws = np.random.default_rng(seed).multinomial(len(values), counts / len(values), size=_RESAMPLES)
     low, high = np.quantile(draws @ distinct / len(values), [0.025, 0.975])
     return Estimate(float(np.mean(values)), float(low), float(high))

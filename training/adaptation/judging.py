@@ -12,7 +12,6 @@ from app.evaluation.metrics import BIOASQ_RANKS, Estimate, paired_bootstrap
 from app.evaluation.scoring import Prediction, score_questions
 from app.inference.bundle import Bundle
 from app.inference.catalogue import active_bundle
-from app.inference.cores import usable_cores
 from app.inference.sessions import open_session
 from app.settings import Settings
 from training.bundles import write_bundle
@@ -65,8 +64,9 @@ def scores_of(settings: Settings, questions: Sequence[LabelledQuestion]) -> Scor
     answerer = Answerer(settings)
 
     def predict(question: LabelledQuestion, _may_decline: bool) -> Prediction:
-        ranked = tuple(each.text for each in answerer.answer(question.text, question.passages, BIOASQ_RANKS, 0).answers)
+        result = answerer.answer(question.text, question.passages, BIOASQ_RANKS, 0, "factoid")
+        ranked = tuple(each.text for each in result.answers)
         return Prediction(ranked, ranked[0] if ranked else "")
 
-    outcomes = list(score_questions(questions, predict, in_flight=usable_cores() + 1))
+    outcomes = list(score_questions(questions, predict))
     return {metric: [outcome.scores[metric] for outcome in outcomes] for metric in METRICS}
