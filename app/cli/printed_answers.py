@@ -60,7 +60,7 @@ def _print_quotes(evidence: Sequence[Evidence], most: int) -> None:
         # Left whole, so that a link can be clicked.
         stdout.print(Text("     ") + _citation(each))
     if rest := evidence[most:]:
-        retracted = sum(bool(each.metadata.get("retracted")) for each in rest)
+        retracted = sum(map(_is_retracted, rest))
         warning = f", {retracted} of them RETRACTED" if retracted else ""
         stdout.print(Text(f"   And {len(rest)} more{warning}: --json has them all.", "dim"))
 
@@ -81,6 +81,10 @@ def _sentence(evidence: Evidence) -> Text:
     return Text.assemble(sentence[:start], quote, sentence[end:])
 
 
+def _is_retracted(evidence: Evidence) -> bool:
+    return str(evidence.metadata.get("retracted")).strip().lower() in ("true", "yes", "1")
+
+
 def _citation(evidence: Evidence) -> Text:
     metadata = evidence.metadata
     authors = metadata.get("authors")
@@ -89,4 +93,4 @@ def _citation(evidence: Evidence) -> Text:
     page = evidence.page and f"page {evidence.page}"
     details = [evidence.title, authors, metadata.get("journal"), metadata.get("year"), evidence.section, page]
     citation = " · ".join(str(each) for each in [*details, evidence.url or evidence.document_id] if each)
-    return Text.assemble(("RETRACTED ", "bold red") if metadata.get("retracted") else "", (one_line(citation), "dim"))
+    return Text.assemble(("RETRACTED ", "bold red") if _is_retracted(evidence) else "", (one_line(citation), "dim"))

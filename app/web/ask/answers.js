@@ -1,4 +1,5 @@
 // A reply to /answer, laid out for its kind of question.
+import { isRetracted } from "../shared/citation.js";
 import { announce, button, counted, el } from "../shared/dom.js";
 import { save } from "../shared/download.js";
 import { action } from "../shared/states.js";
@@ -48,7 +49,7 @@ function copyButton(link) {
 }
 
 function head(title, answer, reply) {
-  const isUnsound = answer.evidence.some(backs) && answer.evidence.filter(backs).every((each) => each.metadata.retracted);
+  const isUnsound = answer.evidence.some(backs) && answer.evidence.filter(backs).every(isRetracted);
   return [
     el("div.answer-head", el("h3", { dir: "auto" }, title), confidence(answer.score, reply.calibrated)),
     isUnsound && el("p.failure", "This answer rests only on retracted work."),

@@ -1,5 +1,5 @@
 // A quote in its sentence, with its citation.
-import { citation } from "../shared/citation.js";
+import { citation, isRetracted } from "../shared/citation.js";
 import { counted, el, firstFew } from "../shared/dom.js";
 import { highlighted } from "../shared/text.js";
 import { openDocument, opener } from "../shared/viewer.js";
@@ -10,7 +10,7 @@ function quotation(evidence, asked) {
   // Selecting words to copy them is not a click.
   const onclick = () => getSelection().isCollapsed && openDocument(...opening);
   return el(
-    evidence.metadata.retracted ? "div.evidence.is-retracted" : "div.evidence",
+    isRetracted(evidence) ? "div.evidence.is-retracted" : "div.evidence",
     el("blockquote", { onclick, dir: "auto" }, quote === context ? context : highlighted(context, start - from, end - from)),
     citation(evidence, opener(...opening)),
   );
@@ -19,7 +19,7 @@ function quotation(evidence, asked) {
 export function quotations(evidence, asked, few = 2) {
   // A retraction must not be folded away behind "Show more".
   const label = (more) => {
-    const retracted = evidence.slice(few).filter((each) => each.metadata.retracted).length;
+    const retracted = evidence.slice(few).filter(isRetracted).length;
     return counted(more, "more quote") + (retracted ? ` (${retracted} retracted)` : "");
   };
   return firstFew(evidence, few, (each) => quotation(each, asked), label);

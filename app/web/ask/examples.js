@@ -1,8 +1,8 @@
-// Questions that the demo collection answers, one or two of each kind.
+// Questions that the demo collection answers, one of each kind.
 import { button, byId, el, fill } from "../shared/dom.js";
 
 const FOR_THE_DEMO = [
-  "Which calcium channels does ethosuximide target?",
+  "Which gene is mutated in cystic fibrosis?",
   "Does examplumab reduce migraine attacks?",
   "Which drugs are used to treat tuberculosis?",
   "How does metformin lower blood glucose?",

@@ -1,4 +1,5 @@
 // A reply as CSV, with a row for each quote.
+import { isRetracted } from "../shared/citation.js";
 import { toCsv } from "../shared/csv.js";
 import { asText } from "../shared/text.js";
 
@@ -12,7 +13,7 @@ export function answersCsv(question, { type, answers, nearest, calibrated }) {
   const rows = (answers.length ? answers : [unanswered]).flatMap(({ text, score, variants, evidence }) =>
     evidence.map((each) => [
       ...[question, type, text, score && Number(score.toFixed(3)), yesOrNo(calibrated), asText(variants)],
-      yesOrNo(each.metadata.retracted),
+      yesOrNo(isRetracted(each)),
       ...EVIDENCE_COLUMNS.map((name) => each[name]),
       ...METADATA_COLUMNS.map((name) => asText(each.metadata[name])),
     ]),

@@ -35,6 +35,7 @@ function remember(link) {
 
 function submit() {
   form.q.value = form.q.value.trim();
+  showSource();
   if (!form.reportValidity()) return;
   const fields = [["q", form.q.value], ["collection", form.collection.value], ["type", form.type.value]];
   // Pasted text is not stored, so a question about it has no link.
@@ -78,7 +79,6 @@ function askExample(question, text) {
   form.q.value = question;
   form.type.value = "";
   filters.restore(new URLSearchParams());
-  showSource();
   submit();
 }
 

@@ -75,7 +75,7 @@ function entry(collection, source) {
 }
 
 async function deleteDocument(collection, id, title) {
-  if (!(await confirmDeletion("Delete this document?", `“${title}” will leave ${collection}. This cannot be undone.`))) return;
+  if (!(await confirmDeletion("Delete this document?", `“${title}” will be removed from the collection ${collection}. This cannot be undone.`))) return;
   await remove(path`collections/${collection}/documents/${id}`);
   announce(`Deleted ${title}.`);
   await refreshCollections();

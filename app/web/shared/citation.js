@@ -19,7 +19,8 @@ function firstAuthor(authors) {
   return Array.isArray(authors) && authors.length > 1 ? `${asText(authors[0])} et al.` : authors;
 }
 
-export const retractedBadge = (metadata) => metadata.retracted && el("strong.badge.retracted", "Retracted");
+/** Metadata is free JSON, where the word "false" would count as true. */
+export const isRetracted = ({ metadata }) => /^\s*(true|yes|1)\s*$/i.test(asText(metadata.retracted));
 
 /** `source` is a piece of evidence, a search hit or a document. `lead` goes first, such as its title. */
 export function citation({ metadata, url, page, section }, lead) {
@@ -27,7 +28,7 @@ export function citation({ metadata, url, page, section }, lead) {
   const written = details.map(asText).filter(Boolean).join(" · ");
   return el(
     "p.citation",
-    retractedBadge(metadata),
+    isRetracted({ metadata }) && el("strong.badge.retracted", "Retracted"),
     lead,
     written && el("span", written),
     outsideLink(url || addressOf(metadata) || asText(metadata.url)),

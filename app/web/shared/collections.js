@@ -1,6 +1,7 @@
 // The list of collections, which every section's menu follows.
 import { get } from "./api.js";
-import { counted, el, fill } from "./dom.js";
+import { byId, counted, el, fill } from "./dom.js";
+import { failure } from "./states.js";
 
 export const DEMO = "demo";
 const listeners = [];
@@ -11,9 +12,11 @@ export const onCollections = (listener) => listeners.push(listener);
 
 export async function refreshCollections() {
   const turn = ++newest;
-  // Whatever needs a collection meets the same failure, and shows it in its own place.
-  const reply = await get("collections").catch(() => null);
-  if (reply && turn === newest) for (const listener of listeners) listener(reply.collections);
+  const { collections, error } = await get("collections").catch((error) => ({ error }));
+  if (turn !== newest) return;
+  // The banner already says when the server is out of reach.
+  fill(byId("trouble"), error && error.code !== "offline" && failure(error, refreshCollections));
+  if (collections) for (const listener of listeners) listener(collections);
 }
 
 /** Selects a name even if the list lacks it, so that the server says it is missing and no other is used instead. */

@@ -53,7 +53,7 @@ export class Panel {
   }
 
   focus() {
-    this.element.tabIndex = -1;
+    if (!this.element.hasAttribute("tabindex")) this.element.tabIndex = -1;
     this.element.focus({ preventScroll: true });
   }
 

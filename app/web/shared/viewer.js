@@ -20,10 +20,10 @@ export function opener(title, load, place) {
 /** `place` has the `field`, `start`, `end` and `quote` to mark. */
 export function openDocument(title, load, place) {
   fill(byId("viewer-title"), title);
+  fill(byId("viewer-citation"));
   body.show();
   dialog.showModal();
-  body.focus();
-  body.element.tabIndex = 0;
+  body.element.focus();
   body.load("Opening the document…", async (signal) => {
     const content = contentOf(await load(signal), place);
     requestAnimationFrame(() => body.element.querySelector("mark")?.scrollIntoView({ block: "center" }));
@@ -34,8 +34,8 @@ export function openDocument(title, load, place) {
 function contentOf(source, place) {
   const stands = place && cut(source[place.field] ?? "", [place.start, place.end])[1] === place.quote;
   if (stands && place.field === "title") fill(byId("viewer-title"), highlighted(source.title, place.start, place.end));
+  fill(byId("viewer-citation"), citation(source));
   return [
-    citation(source),
     place && !stands && el("p.notice", CHANGED),
     source.text ? textOf(source, stands && place.field === "text" && place) : el("p.hint", "This record has only a title."),
   ];
@@ -45,7 +45,8 @@ function textOf({ text, parts }, place) {
   const all = parts?.[0]?.start === 0 ? parts : [{ start: 0 }, ...(parts ?? [])];
   const pieces = cut(text, all.slice(1).map((part) => part.start));
   return all.map((part, index) => {
-    const label = [part.page && `Page ${part.page}`, part.section].filter(Boolean).join(" · ");
+    const opensWithHeading = pieces[index].startsWith(part.section?.split(" > ").at(-1));
+    const label = [part.page && `Page ${part.page}`, !opensWithHeading && part.section].filter(Boolean).join(" · ");
     const holdsQuote = place && place.end > part.start && place.start < (all[index + 1]?.start ?? Infinity);
     const [before, quote, after] = holdsQuote
       ? cut(pieces[index], [place.start - part.start, place.end - part.start])

@@ -14,7 +14,7 @@ const filters = new Filters(form);
 const jobs = new JobList(byId("table-jobs"), {
   heading: "Tables",
   titles: { "evidence-table": "Table from" },
-  tally: ({ report }) => `${counted(report.papers, "paper")} read.`,
+  tally: ({ report }) => (report.papers ? `${counted(report.papers, "paper")} read, ${counted(report.answered, "answer")} found.` : ""),
   results(job) {
     if (!job.report.papers) return job.status === "succeeded" && el("p.hint", "No paper matched. Loosen the subject or the filters.");
     const saveAs = (format) => () => download(`evidence-table.${format}`, `${path`jobs/${job.id}/result`}?format=${format}`);

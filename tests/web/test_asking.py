@@ -1,0 +1,162 @@
+"""Asking, and reading the answers."""
+
+import csv
+import re
+from urllib.parse import urlencode
+
+from playwright.sync_api import expect
+
+HOSTILE = "<img src=x onerror=alert(1)>"
+
+
+def open_question(page, question, collection="demo", **more):
+    page.goto(f"/#ask?{urlencode({'q': question, 'collection': collection, **more})}")
+
+
+def ask(page, question):
+    page.get_by_role("textbox", name="Question").fill(question)
+    page.keyboard.press("Enter")
+
+
+def test_each_example_shows_its_kind_of_answer(page):
+    page.goto("/")
+    expect(page.get_by_text("not medical advice")).to_be_visible()
+    examples, answers = (
+        page.get_by_role("group", name="Example questions").get_by_role("button"),
+        page.locator(".answer"),
+    )
+    expect(examples).to_have_count(4)
+
+    examples.filter(has_text="cystic fibrosis").click()
+    expect(answers.first.locator("h3")).to_contain_text("CFTR")
+    expect(answers.first).to_contain_text(re.compile(r"Likely\d+% chance it is right.*Also written as.*Model-written"))
+    expect(page.locator("#announcer")).to_contain_text("CFTR")
+
+    examples.filter(has_text="examplumab").click()
+    expect(answers).to_contain_text("The sources disagree")
+    expect(page.locator(".says-no blockquote")).to_contain_text(["did not reduce"])
+    expect(page.locator(".says-yes .is-retracted")).to_contain_text(["RetractedSample: Invented trial D"])
+
+    examples.filter(has_text="tuberculosis").click()
+    expect(answers).to_have_count(4)
+    assert set(answers.locator("h3").all_inner_texts()) == {"isoniazid", "rifampicin", "pyrazinamide", "ethambutol"}
+
+    examples.filter(has_text="metformin").click()
+    expect(page.get_by_role("heading", name="Summary")).to_be_visible()
+    expect(answers).to_contain_text("reduces glucose production in the liver")
+
+
+def test_no_answer_comes_with_the_nearest_sentences(page):
+    open_question(page, "Which enzyme does aspirin inhibit?")
+    expect(page.locator(".answer h3")).to_have_text("The text doesn't say")
+    expect(page.locator(".answer blockquote").first).to_be_visible()
+    page.get_by_role("button", name="Show weak guesses").click()
+    expect(page.locator(".confidence").first).to_contain_text("Unlikely")
+
+
+def test_pasted_text_is_highlighted_after_emoji_and_stays_out_of_the_link(page):
+    page.goto("/")
+    expect(page.locator("#ask select").first).not_to_have_value("")
+    page.locator("#ask select").first.select_option(label="Text that I paste")
+    page.get_by_label("Text to read").fill("𝛂 is first. 🧬🧬 TNF-α fell after infliximab.")
+    ask(page, "TNF-α fell after which drug?")
+    expect(page.locator("#answers mark").first).to_have_text("infliximab")
+    page.get_by_role("button", name="Your text").first.click()
+    expect(page.locator("#viewer mark")).to_have_text("infliximab")
+    assert "TNF" not in page.url
+
+
+def test_a_click_opens_a_long_document_at_the_quote_and_its_text_stays_text(page, server):
+    filler = "Nothing 🧬 of note happened here.\n" * 600
+    text = f"{filler}{HOSTILE} Warfarin is reversed by phytomenadione.\n{filler}"
+    metadata = {"journal": HOSTILE, "authors": [{"a": 1}, 2], "url": "javascript:alert(1)", "retracted": True}
+    parts = [{"start": 0, "page": 1}, {"start": len(filler), "page": 2}]
+    document = {"id": "a/../b?c#d", "title": HOSTILE, "text": text, "metadata": metadata, "parts": parts}
+    server.add("hostile", document)
+    open_question(page, "What reverses warfarin?", "hostile")
+    answer = page.locator(".answer").first
+    expect(answer).to_contain_text("rests only on retracted work")
+    expect(answer.locator(".citation")).to_contain_text(f"{HOSTILE} · page 2")
+    answer.locator("blockquote").click()
+    expect(page.locator("#viewer mark")).to_have_text("phytomenadione")
+    expect(page.locator("#viewer mark")).to_be_in_viewport()
+    assert "".join(page.locator(".document-text").all_text_contents()) == text
+    assert page.locator("main img, dialog img, #answers a, #viewer a").count() == 0
+
+    page.keyboard.press("Escape")
+    server.add("hostile", document | {"text": f"Corrected. {text}"})
+    answer.locator("blockquote").click()
+    expect(page.locator("#viewer")).to_contain_text("has changed since it was quoted")
+    assert page.locator("#viewer mark").count() == 0
+
+
+def test_a_link_restores_the_question_and_filters_and_tells_no_server(page, server):
+    sent = []
+    page.context.on("request", lambda request: sent.append(f"{request.url} {request.headers.get('referer')}"))
+    open_question(page, "Which drug reverses dabigatran?")
+    expect(page.locator(".answer h3").first).to_have_text("Idarucizumab")
+    page.locator("#ask summary").click()
+    page.locator("#ask").get_by_label("From year").fill("2022")
+    ask(page, "What is the commonest side effect of examplumab?")
+    expect(page.locator(".answer h3").first).to_have_text("fatigue")
+    page.get_by_role("button", name="Copy link").click()
+    expect(page.get_by_role("button", name="Link copied")).to_be_visible()
+
+    link = page.evaluate("navigator.clipboard.readText()")
+    colleague = page.context.new_page()
+    colleague.goto(link)
+    expect(colleague.locator(".answer h3").first).to_have_text("fatigue")
+    expect(colleague.locator("#ask summary")).to_contain_text("1 in use")
+    page.go_back()
+    expect(page.locator(".answer h3").first).to_have_text("Idarucizumab")
+    assert "examplumab" not in " ".join(sent) + server.log.read_text()
+
+
+def test_the_csv_has_the_citation_and_no_formula(page, server, download):
+    metadata = {"pmid": "42", "journal": "SEPT2", "authors": ["@SUM(A1)"], "year": 2020}
+    server.add("sheet", {"title": '=HYPERLINK("x"), β', "text": "Metformin activates AMPK.", "metadata": metadata})
+    open_question(page, "Which enzyme does metformin activate?", "sheet")
+    expect(page.get_by_role("link", name="PubMed").first).to_have_attribute(
+        "href", "https://pubmed.ncbi.nlm.nih.gov/42/"
+    )
+    content = download("Download CSV").read_text(encoding="utf-8")
+    assert content.startswith("\ufeff")
+    row = next(csv.DictReader(content[1:].splitlines()))
+    assert (row["answer"], row["start"], row["document_id"], row["year"]) == ("AMPK", "20", "42", "2020")
+    assert (row["title"], row["journal"], row["authors"]) == ('\'=HYPERLINK("x"), β', "'SEPT2", "'@SUM(A1)")
+
+
+def test_a_slow_reply_does_not_overwrite_a_newer_one(page):
+    held = []
+    page.route("**/answer", lambda route: held.append(route), times=1)
+    open_question(page, "Which drug reverses dabigatran?")
+    expect(page.get_by_text("Reading…")).to_be_visible()
+    with page.expect_event("requestfailed", lambda request: request == held[0].request):
+        ask(page, "What is the antidote for opioid overdose?")
+    held[0].continue_()
+    expect(page.locator(".answer h3").first).to_have_text("Naloxone")
+
+
+def test_offline_busy_and_failed_states_say_what_to_do(page):
+    open_question(page, "Which drug reverses dabigatran?", "gone")
+    expect(page.get_by_role("alert")).to_contain_text("gone")
+    page.locator("#ask select").first.select_option("demo")
+
+    page.context.set_offline(True)
+    ask(page, "Which drug reverses dabigatran?")
+    expect(page.locator("#banner")).to_contain_text("cannot be reached")
+    page.context.set_offline(False)
+    expect(page.locator("#banner")).to_be_empty()
+
+    page.route("**/answer", lambda route: route.fulfill(status=429, headers={"Retry-After": "1"}), times=1)
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator("#banner")).to_contain_text("busy")
+    expect(page.locator(".answer h3").first).to_have_text("Idarucizumab")
+
+
+def test_an_empty_server_offers_pasted_text_and_the_library(page):
+    page.route("**/collections", lambda route: route.fulfill(json={"collections": []}))
+    page.goto("/")
+    expect(page.get_by_text("There are no collections yet")).to_be_visible()
+    page.get_by_role("button", name="dabigatran").click()
+    expect(page.locator(".answer h3").first).to_have_text("Idarucizumab")
