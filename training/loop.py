@@ -1,6 +1,7 @@
 """The one training loop: seeded, resumable, on a CPU or a GPU."""
 
 import hashlib
+import os
 import pickle
 import random
 import time
@@ -18,6 +19,10 @@ Example = TypeVar("Example")
 Batch = TypeVar("Batch")
 
 _WARM_UP_SHARE = 0.1
+
+# oneDNN and torch each keep a kernel and its buffers for 1,024 shapes, which padded text turns into gigabytes.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "32")
 
 
 @dataclass(frozen=True)
@@ -38,10 +43,6 @@ def training_device() -> torch.device:
     # cuDNN's attention builds a plan for each new shape, and padded text has a new shape at almost every step.
     torch.backends.cuda.enable_cudnn_sdp(False)
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-def cpu_has_bfloat16() -> bool:
-    return torch.cpu._is_avx512_bf16_supported()
 
 
 def checkpoint_file(folder: Path, *recipe: object) -> Path:
@@ -84,7 +85,7 @@ def train(model: torch.nn.Module, batches: Sequence[Batch], loss: Callable[[Batc
         torch.manual_seed(run.seed * 1_000_003 + step)
         rate = run.learning_rate * min(progress / _WARM_UP_SHARE, (1 - progress) / (1 - _WARM_UP_SHARE))
         optimiser.param_groups[0]["lr"] = rate
-        with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
+        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
             value = loss(batches[step])
         value.backward()
         torch.nn.utils.clip_grad_norm_(trained.values(), 1.0)
@@ -94,7 +95,7 @@ def train(model: torch.nn.Module, batches: Sequence[Batch], loss: Callable[[Batc
     model.eval()
 
 
-def _has_bfloat16(device: torch.device) -> bool:
+def has_bfloat16(device: torch.device) -> bool:
     """On a CPU without the instructions it would be emulated, which is slower than 32 bits."""
     return device.type == "cuda" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
