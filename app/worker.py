@@ -11,8 +11,9 @@ from app.corpus.library import Library
 from app.errors import MedspanError
 from app.settings import Settings
 from app.synthesis.job import PAIRS
+from app.tables.job import EVIDENCE_TABLE
 
-KINDS = {kind.name: kind for kind in (FILE_IMPORT, PUBMED_IMPORT, PAIRS)}
+KINDS = {kind.name: kind for kind in (FILE_IMPORT, PUBMED_IMPORT, PAIRS, EVIDENCE_TABLE)}
 _NICENESS = 10
 
 

@@ -39,22 +39,38 @@ class Server:
             raise Unavailable("request_failed", f"POST {path} returned {response.status_code}: {response.text}")
         return response.json()
 
-    def answers(
-        self, question: LabelledQuestion, collection: str | None = None, min_score: float | None = 0.0
-    ) -> list[dict[str, Any]]:
+    def ask(
+        self, question: LabelledQuestion, kind: str, collection: str | None = None, min_score: float | None = 0.0
+    ) -> Any:
         """From the collection, or else the question's own passages. `min_score` None is the default threshold."""
         passages = [{"id": passage.id, "text": passage.text} for passage in question.passages]
         source = {"collection": collection} if collection else {"passages": passages}
         threshold = {} if min_score is None else {"min_score": min_score}
-        asked = {"question": question.text, "type": "factoid", "top_k": BIOASQ_RANKS}
-        return self.post("/answer", {**asked, **source, **threshold})["answers"]
+        asked = {"question": question.text, "type": kind, "top_k": BIOASQ_RANKS}
+        return self.post("/answer", {**asked, **source, **threshold})
+
+    def answers(
+        self, question: LabelledQuestion, collection: str | None = None, min_score: float | None = 0.0
+    ) -> list[dict[str, Any]]:
+        return self.ask(question, "factoid", collection, min_score)["answers"]
 
     def ranked(self, question: LabelledQuestion, collection: str | None = None) -> list[str]:
         return [answer["text"] for answer in self.answers(question, collection)]
 
+    def cpu_seconds(self) -> float:
+        """Linux only, like the two below."""
+        user, system = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+    def megabytes(self) -> float:
+        return self._memory("VmRSS")
+
     def peak_megabytes(self) -> float:
-        """Linux only. `getrusage` won't do: a child inherits the peak of the process that started it."""
-        (kibibytes,) = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())
+        """`getrusage` won't do: a child inherits the peak of the process that started it."""
+        return self._memory("VmHWM")
+
+    def _memory(self, field: str) -> float:
+        (kibibytes,) = re.findall(rf"{field}:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())
         return int(kibibytes) * 1024 / 1e6
 
 

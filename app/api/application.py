@@ -5,7 +5,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
-from app.api import answers, collections, documents, imports, jobs, status, synthesis
+from app.api import answers, collections, documents, imports, jobs, status, synthesis, tables
 from app.api.gate import Gate
 from app.api.keys import describe_keys
 from app.api.metrics import Metrics
@@ -37,6 +37,7 @@ def create_app(service: Service) -> FastAPI:
     app.include_router(imports.router)
     app.include_router(jobs.router)
     app.include_router(synthesis.router)
+    app.include_router(tables.router)
     app.include_router(status.router)
     add_page(app)
     return app

@@ -96,6 +96,7 @@ def get_job_result(
     id: str,
     service: ServiceDep,
     format: Annotated[str | None, Query(description=f"By kind, the default first. {_FORMATS_BY_KIND}.")] = None,
+    limit: Annotated[int | None, Query(ge=1, le=10**9, description="Only the first rows, for a preview.")] = None,
 ) -> StreamingResponse:
     """The file that a finished job made. An import's is its report, with every skipped file and record."""
     job = service.jobs.queue.get(id)
@@ -106,4 +107,5 @@ def get_job_result(
     if not (chosen := kind.formats.get(name)):
         raise InvalidInput("unknown_format", f"This job's result comes as: {', '.join(kind.formats)}.")
     headers = {"Content-Disposition": f"attachment; filename={kind.file_stem}.{name}"} if kind.file_stem else None
-    return StreamingResponse(chosen.pieces(job, service.jobs.queue.rows(id)), 200, headers, chosen.media_type)
+    rows = islice(service.jobs.queue.rows(id), limit)
+    return StreamingResponse(chosen.pieces(job, rows), 200, headers, chosen.media_type)

@@ -32,7 +32,7 @@ def evaluate(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
-    """Measure accuracy on questions with gold answers, by BioASQ's rules."""
+    """Measure accuracy on questions with gold answers."""
     from app.cli.predicting import Pipeline, bare_reader, outcomes_of
     from app.evaluation.report import detail_line, report, report_text
     from app.evaluation.scoring import read_question_set

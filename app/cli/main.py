@@ -13,6 +13,7 @@ from app.cli.ingest import ingest
 from app.cli.models import models
 from app.cli.predict import predict
 from app.cli.serve import serve
+from app.cli.table import table
 
 # Plain help: rich's would double the time that `--help` takes.
 cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -26,6 +27,7 @@ def _about() -> None:
 cli.command()(serve)
 cli.command()(ingest)
 cli.command()(ask)
+cli.command()(table)
 cli.command()(evaluate)
 cli.command()(predict)
 cli.command()(generate_qa)

@@ -17,7 +17,7 @@ def predict(
         str | None, typer.Option(help="Search this instead of reading the snippets, and submit what is found too.")
     ] = None,
 ) -> None:
-    """Write a BioASQ submission: exact and ideal answers, and with --collection documents and snippets."""
+    """Write a BioASQ submission. It has exact and ideal answers, and with --collection documents and snippets."""
     from app.cli.output import written_whole
     from app.cli.predicting import Pipeline, outcomes_of
     from app.evaluation.datasets import read_labelled

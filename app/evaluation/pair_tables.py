@@ -1,15 +1,17 @@
-"""Question-answer pairs in a spreadsheet: keeping cells as text on the way in, and reading a reviewed table back."""
+"""Spreadsheets: keeping cells as text on the way in, and reading a reviewed table of pairs back."""
 
 import csv
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from app.errors import InvalidInput
 
 SUFFIXES = (".csv", ".tsv")
+# Excel reads a file without it in a legacy encoding.
+BYTE_ORDER_MARK = "\ufeff"
 
 # What a spreadsheet would run as a formula, or rewrite as a number, date or truth value: 1-2, 007, 15%, SEPT2.
 _ALTERED = re.compile(
@@ -25,6 +27,15 @@ _KEEP = dict.fromkeys(["yes", "y", "true", "1", "keep", "ok"], True) | dict.from
 
 def guarded(cell: str) -> str:
     return f"'{cell}" if _ALTERED.match(cell) else cell
+
+
+def csv_lines(rows: Iterable[Iterable[object]]) -> str:
+    block = io.StringIO()
+    # With all text in quotes, a spreadsheet that splits at semicolons cannot start a formula inside a cell.
+    csv.writer(block, quoting=csv.QUOTE_NONNUMERIC).writerows(
+        [guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    return block.getvalue()
 
 
 def _unguarded(cell: str) -> str:

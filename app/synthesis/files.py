@@ -1,13 +1,11 @@
 """Pairs as SQuAD JSON, JSON Lines or CSV, a document at a time. `read_labelled` reads all three back."""
 
-import csv
-import io
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from app.evaluation.pair_tables import guarded
+from app.evaluation.pair_tables import BYTE_ORDER_MARK, csv_lines
 from app.synthesis.records import Harvest
 
 FileFormat = Literal["json", "jsonl", "csv"]
@@ -56,16 +54,10 @@ def _json_lines(harvests: Iterable[Harvest]) -> Iterator[str]:
 
 
 def _csv(harvests: Iterable[Harvest]) -> Iterator[str]:
-    # Excel reads a file without the byte-order mark in a legacy encoding.
-    yield "\ufeff" + ",".join(_CSV_COLUMNS) + "\r\n"
+    yield BYTE_ORDER_MARK + ",".join(_CSV_COLUMNS) + "\r\n"
     for harvest in harvests:
-        block = io.StringIO()
         rows = (row | {"keep": "yes"} for row in rows_of(harvest))
-        # With all text in quotes, a spreadsheet that splits at semicolons cannot start a formula inside a cell.
-        csv.writer(block, quoting=csv.QUOTE_NONNUMERIC).writerows(
-            [guarded(row[name]) if isinstance(row[name], str) else row[name] for name in _CSV_COLUMNS] for row in rows
-        )
-        yield block.getvalue()
+        yield csv_lines([row[name] for name in _CSV_COLUMNS] for row in rows)
 
 
 @dataclass(frozen=True)

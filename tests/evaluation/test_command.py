@@ -40,6 +40,10 @@ def write(name, content):
     return name
 
 
+def factoids(*arguments):
+    return medspan("evaluate", *arguments, "--only", "factoid")
+
+
 def medspan(*arguments):
     return CliRunner().invoke(cli, arguments, catch_exceptions=False).stdout
 
@@ -50,7 +54,7 @@ def means(report):
 
 def test_files_are_scored_apart_and_together(tmp_path):
     one = write("one.json", {"questions": QUESTIONS[:1]})
-    report = json.loads(medspan("evaluate", "bioasq.json", one, "--json", "--details", "details.jsonl"))
+    report = json.loads(factoids("bioasq.json", one, "--json", "--details", "details.jsonl"))
     assert (report["questions"], report["left_out"]) == (3, {"unlabelled": 1, "yesno": 1})
     assert [means(part)["mrr"] for part in [*report["files"], report]] == pytest.approx([0.5, 1, 2 / 3])
     details = [json.loads(line) for line in (tmp_path / "details.jsonl").read_text().splitlines()]
@@ -59,7 +63,7 @@ def test_files_are_scored_apart_and_together(tmp_path):
 
 
 def test_the_text_report_says_what_was_left_out():
-    text = medspan("evaluate", "bioasq.json")
+    text = factoids("bioasq.json")
     assert "bioasq.json: 2 scored; left out 1 unlabelled, 1 yesno" in text
     assert "0.500 (0.000 to 1.000)" in text
 
@@ -86,10 +90,13 @@ def test_a_collection_replaces_the_snippets():
     ("questions", "options", "message"),
     [
         (QUESTIONS[3:], [], "no gold answers"),
-        (QUESTIONS[2:3], [], "no factoid questions"),
+        (QUESTIONS[2:3], ["--only", "factoid"], "no factoid questions"),
         ([QUESTIONS[0] | {"snippets": []}], [], "--collection"),
         (QUESTIONS, ["--collection", "absent"], "absent"),
         (QUESTIONS, ["--collection", "papers", "--reader-only"], "Leave out --collection"),
+        (QUESTIONS, ["--type", "auto", "--submission", "bad.json"], "Leave out --type auto"),
+        (QUESTIONS, ["--submission", "absent.json"], "not a file"),
+        ([QUESTIONS[0] | {"id": "other"}], ["--submission", "bioasq.json"], "none of these questions"),
         (QUESTIONS, ["--details", "./bad.json"], "would overwrite"),
     ],
 )

@@ -1,0 +1,63 @@
+"""The rules for a reviewer's standard questions. The texts are model-written."""
+
+import pytest
+
+from app.answering.excerpts import sentences_of
+from app.corpus.documents import Document
+from app.tables.study.questions import rule_for
+
+SIZE, DESIGN, RANDOMISED = "What was the sample size?", "What was the study design?", "Was the trial randomised?"
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "answer"),
+    [
+        (SIZE, "Gout affects 9 million adults. We enrolled 1,204 patients.", "1,204 patients"),
+        (SIZE, "We screened 900 women. Sixty-three women were randomised.", "Sixty-three women"),
+        (SIZE, "Of 400 patients, 120 patients were randomised.", "120 patients"),
+        (
+            SIZE,
+            "Between 2001 and 2009 patients were seen. In all, 16 type 1 diabetic men took part.",
+            "16 type 1 diabetic men",
+        ),
+        (SIZE, "Patients were randomised to placebo (n=24) or drug (n = 25).", "24 + 25"),
+        (SIZE, "We studied 35 patients and 64 healthy controls.", "35 patients and 64 healthy controls"),
+        (SIZE, "After 12 weeks patients improved, and 3 patients died.", None),
+        ("sample size", "The kinase has 3 domains.", None),
+        ("how many participants were included in the study", "We included 40 infants.", "40 infants"),
+        (DESIGN, "A pilot study. This was a randomized, double-blind trial.", "randomized, double-blind trial"),
+        ("What type of study was it?", "We did a meta-analysis. One cohort study was large.", "meta-analysis"),
+        (DESIGN, "A meta-analysis found harm. We ran a randomised trial.", "randomised trial"),
+        (RANDOMISED, "We gave aspirin. " + "Pain fell. " * 50 + "Li ran a randomised trial.", None),
+        (DESIGN, "A randomised trial is needed.", None),
+        (RANDOMISED, "Patients were randomly assigned to two groups.", "yes"),
+        (RANDOMISED, "In this non-randomised study we gave aspirin.", "no"),
+        (RANDOMISED, "Randomised controlled trials conflict. We did a retrospective study.", "no"),
+        (RANDOMISED, "We gave aspirin. A randomised trial is warranted.", None),
+        (RANDOMISED, "This systematic review found one randomised trial.", None),
+        ("Was it blinded?", "This open-label trial ran for a year.", "no"),
+        ("Was the study double-blind?", "This single-blind trial ran for a year.", "no"),
+        ("Was it placebo-controlled?", "In the absence of a placebo group, we cannot tell.", "no"),
+        ("Was this a multicenter study?", "Children were recruited at 12 hospitals.", "yes"),
+        ("Primary endpoint", "The primary end point was death, and the secondary one was cost.", "death"),
+        ("What was the primary outcome?", "The primary outcome was not met.", None),
+        ("What was the aim of the study?", "Gout hurts. OBJECTIVE: To compare two drugs.", "To compare two drugs."),
+        ("What did the authors conclude?", "Pain fell. CONCLUSIONS: It works. FUNDING: None.", "It works."),
+    ],
+)
+def test_what_a_paper_says_of_itself(question, text, answer):
+    fact = rule_for(question).find([each.span for each in sentences_of([Document("1", text)])])
+    assert (fact and fact.answer) == answer
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "How many patients died?",
+        "What was the sample size of the placebo group?",
+        "Which drug was tested?",
+        "Is it safe?",
+    ],
+)
+def test_a_question_that_asks_more_is_left_to_the_models(question):
+    assert rule_for(question) is None
