@@ -1,11 +1,10 @@
 """`medspan ask`."""
 
-import math
 from typing import Annotated, Literal
 
 import typer
 
-from app.cli.console import print_json
+from app.cli.console import as_typed, print_json
 from app.cli.filter_options import Ids, Where, Year, parse_filters
 from app.errors import InvalidInput
 
@@ -34,12 +33,9 @@ def ask(
     from app.service import Service
     from app.settings import Settings
 
-    # Bytes that are not valid in the terminal's encoding arrive as lone surrogates.
-    question = question.encode(errors="replace").decode().strip()
+    question = as_typed(question)
     if not 0 < len(question) <= _LONGEST_QUESTION:
         raise InvalidInput("invalid_question", f"Give a question of 1 to {_LONGEST_QUESTION:,} characters.")
-    if min_score and math.isnan(min_score):
-        raise InvalidInput("invalid_score", "--min-score must be a number from 0 to 1.")
     filters = parse_filters(year_from, year_to, ids, where)
     query = Query(question, None, collection, filters, top_k, min_score, None if kind == "auto" else kind)
     with Service(Settings()) as service:

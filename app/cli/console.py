@@ -24,6 +24,11 @@ def one_line(text: str) -> str:
     return text.translate(_TO_SPACES)
 
 
+def as_typed(argument: str) -> str:
+    """Bytes that are not valid in the terminal's encoding arrive as lone surrogates, which nothing can encode."""
+    return argument.encode(errors="replace").decode().strip()
+
+
 class _PlainConsole(Console):
     """Strings are only ever text: documents and file names hold square brackets, and may hold escapes."""
 
@@ -76,13 +81,24 @@ def run_command(command: Callable[..., object]) -> None:
         _drop_unwritten_output()
         sys.exit(1)
     except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.", 1)
+        _fail(_cause_of(error), 1)
     except MedspanError as error:
         _fail(error.detail, 1)
     except (KeyboardInterrupt, typer.Abort):
         sys.exit(130)
+    except ImportError as error:
+        # Ctrl-C while a compiled library loads comes out as its failure to load.
+        if not isinstance(error.__cause__, KeyboardInterrupt):
+            raise
+        sys.exit(130)
     if isinstance(status, int) and status:
         sys.exit(status)
+
+
+def _cause_of(error: OSError) -> str:
+    if isinstance(error, FileExistsError | NotADirectoryError):
+        return f"{error.filename}: a file stands where a folder is needed. Name another path."
+    return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
 
 
 def _refuse_usage(error: typer.TyperException) -> NoReturn:
@@ -91,9 +107,10 @@ def _refuse_usage(error: typer.TyperException) -> NoReturn:
         stderr.print(message)
         sys.exit(error.exit_code)
     context = getattr(error, "ctx", None)
-    sentence = " ".join(message.split())
-    ending = "" if sentence.endswith((".", "?", ")")) else "."
-    _fail(f"{sentence}{ending} See `{context.command_path} --help`." if context else sentence, error.exit_code)
+    cause = " ".join(message.split()).replace("Value error, ", "")
+    cause += "" if cause.endswith((".", "?")) else "."
+    cause += " Put quotes around anything with spaces." if "extra argument" in cause else ""
+    _fail(f"{cause} See `{context.command_path} --help`." if context else cause, error.exit_code)
 
 
 def _fail(cause: str, status: int) -> NoReturn:

@@ -6,17 +6,18 @@ from typing import Annotated, Literal
 import typer
 
 from app.cli.console import print_json, progress_bar, stdout
+from app.cli.output import written_whole
 from app.errors import InvalidInput
 
 
 def generate_qa(
     out: Annotated[Path, typer.Option(help="Ends in .json (SQuAD), .jsonl or .csv.", dir_okay=False)],
     collection: Annotated[str | None, typer.Option(help="If left out: `default`, or the only collection.")] = None,
-    max_pairs: Annotated[int, typer.Option(min=1, help="For each document.")] = 5,
+    max_pairs: Annotated[int, typer.Option(min=1, max=1000, help="For each document.")] = 5,
     generator: Annotated[str | None, typer.Option(help="`cloze`, or an installed bundle's name.")] = None,
     pruning: Annotated[Literal["binary", "biomedical"], typer.Option(case_sensitive=False)] = "binary",
     seed: Annotated[int, typer.Option(min=0)] = 0,
-    limit: Annotated[int | None, typer.Option(min=1, help="Stop after this many documents.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, max=10**9, help="Stop after this many documents.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the counts as JSON.")] = False,
 ) -> None:
@@ -37,22 +38,16 @@ def generate_qa(
         raise InvalidInput(
             "destination_in_use", f"{out} exists and may hold a review. Name another, or add --overwrite."
         )
-    partial = out.with_name(f".{out.name}.partial")
     options = Options(max_pairs, generator, pruning, seed)
     with Service(Settings()) as service:
         source = service.library.collection(service.library.resolve(collection))
         journal = Journal(service.settings, run_name(service.settings, options, source, limit))
-        out.parent.mkdir(parents=True, exist_ok=True)
-        # So that a folder that cannot be written to is found before the long part.
-        partial.touch()
-        partial.unlink()
-        synthesiser = service.synthesisers.get(generator)
-        with progress_bar("Writing pairs", min(source.documents, limit or source.documents)) as update:
-            for tally in journal.fill(synthesiser, service.library.documents(source.name), options, limit):
-                update(tally.documents)
-    with partial.open("w", encoding="utf-8", newline="") as file:
-        file.writelines(file_format.pieces(journal.harvests()))
-    partial.replace(out)
+        with written_whole(out) as file:
+            synthesiser = service.synthesisers.get(generator)
+            with progress_bar("Writing pairs", min(source.documents, limit or source.documents)) as update:
+                for tally in journal.fill(synthesiser, service.library.documents(source.name), options, limit):
+                    update(tally.documents)
+            file.writelines(piece.encode() for piece in file_format.pieces(journal.harvests()))
     journal.delete()
     if as_json:
         print_json({"out": str(out), **tally.report()})

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.console import one_line, print_json, progress_bar, stderr, stdout
+from app.cli.console import as_typed, one_line, print_json, progress_bar, stderr, stdout
 from app.errors import InvalidInput, MedspanError
 
 if TYPE_CHECKING:
@@ -18,10 +18,12 @@ if TYPE_CHECKING:
 
 
 def ingest(
-    paths: Annotated[list[Path] | None, typer.Argument(help="Files, archives or folders.", show_default=False)] = None,
+    paths: Annotated[list[str] | None, typer.Argument(help="Files, archives or folders.", show_default=False)] = None,
     collection: Annotated[str, typer.Option(help="Created if need be.")] = "default",
     pubmed: Annotated[str | None, typer.Option(metavar="QUERY", help="Download what this PubMed query finds.")] = None,
-    limit: Annotated[int | None, typer.Option(min=1, help="With --pubmed, stop after this many records.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, max=10**9, help="With --pubmed, stop after this many records.")
+    ] = None,
     column: Annotated[
         list[str] | None, typer.Option(metavar="FIELD=NAME", help="The column or key that holds a field: text=Summary.")
     ] = None,
@@ -37,8 +39,16 @@ def ingest(
         raise InvalidInput("invalid_source", "Give either files and folders, or --pubmed QUERY.")
     if limit and paths:
         raise InvalidInput("invalid_source", "--limit goes with --pubmed only.")
+    if column and not paths:
+        raise InvalidInput("invalid_source", "--column goes with files only.")
+    # An unset shell variable would otherwise import the whole working folder.
+    if paths and "" in paths:
+        raise InvalidInput("invalid_source", "A path is empty. Write . for this folder.")
     settings = Settings()
-    feed = file_feed(paths, parse_columns(column or [])) if paths else pubmed_feed(pubmed or "", limit, settings)
+    if paths:
+        feed = file_feed([Path(path) for path in paths], parse_columns(column or []))
+    else:
+        feed = pubmed_feed(as_typed(pubmed or ""), limit, settings)
     with closing(Library(settings)) as library:
         tally, skips = _import_with_progress(library, collection, feed)
     if as_json:

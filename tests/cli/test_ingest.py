@@ -51,6 +51,8 @@ def test_a_pubmed_query(monkeypatch):
         ([], "Give either"),
         (["papers", "--pubmed", "x"], "Give either"),
         (["papers", "--limit", "1"], "--pubmed only"),
+        (["--pubmed", "x", "--column", "text=a"], "files only"),
+        ([""], "A path is empty"),
         (["papers", "missing.ris"], "missing.ris"),
         (["papers", "--collection", "my papers"], "cannot name a collection"),
         (["papers", "--column", "Findings"], "FIELD=NAME"),
