@@ -7,9 +7,10 @@ from pydantic_core import to_json
 
 from app.answering.records import FieldName, Kind, Query
 from app.answering.reranking.offered import Offer
-from app.api.schemas import Question, RequestModel, Text
+from app.api.schemas import Question, Text
 from app.corpus.documents import Document
 from app.corpus.filters import Filters
+from app.request_model import RequestModel
 
 MAX_PASSAGES = 10_000
 MAX_PASSAGE_CHARACTERS = 10_000_000
@@ -49,7 +50,7 @@ def _within_limit(passages: list[Passage]) -> list[Passage]:
     return passages
 
 
-Passages = Annotated[list[Passage], Field(max_length=MAX_PASSAGES), AfterValidator(_within_limit)]
+Passages = Annotated[list[Passage], Field(max_length=MAX_PASSAGES, fail_fast=True), AfterValidator(_within_limit)]
 
 
 def documents_of(passages: list[Passage]) -> list[Document]:
@@ -89,7 +90,7 @@ class AnswerRequest(RequestModel):
 class BatchRequest(RequestModel):
     model_config = with_example({"questions": [EXAMPLE, {"question": EXAMPLE_QUESTION, "collection": "demo"}]})
 
-    questions: list[AnswerRequest] = Field(max_length=MAX_BATCH)
+    questions: list[AnswerRequest] = Field(max_length=MAX_BATCH, fail_fast=True)
 
 
 class OfferedCandidate(RequestModel):
@@ -113,5 +114,5 @@ class RerankRequest(PassagesRequest):
         }
     )
 
-    candidates: list[OfferedCandidate] = Field(max_length=MAX_CANDIDATES)
+    candidates: list[OfferedCandidate] = Field(max_length=MAX_CANDIDATES, fail_fast=True)
     top_k: TopK = Field(MAX_CANDIDATES, description="By default, all.")

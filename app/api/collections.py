@@ -8,9 +8,10 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from app.api.dependencies import ServiceDep
-from app.api.schemas import Question, RequestModel
+from app.api.schemas import Question
 from app.corpus.export import export_blocks
 from app.corpus.filters import Filters
+from app.request_model import RequestModel
 
 router = APIRouter(tags=["collections"])
 

@@ -7,12 +7,13 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from app.api.collections import ChangedCollection, ExistingCollection
 from app.api.dependencies import ServiceDep
-from app.api.schemas import RequestModel, Text
+from app.api.schemas import Text
 from app.corpus.documents import Document, Part
 from app.corpus.export import as_json
 from app.corpus.formats.records import document_id
 from app.corpus.library import Counts
 from app.corpus.storable import LONGEST_ID
+from app.request_model import RequestModel
 
 MAX_DOCUMENTS = 100_000
 _EXAMPLE: dict[str, Any] = {
@@ -34,17 +35,13 @@ class DocumentPart(RequestModel):
 
 
 class NewDocument(RequestModel):
-    id: str | None = Field(
-        None,
-        min_length=1,
-        max_length=LONGEST_ID,
-        coerce_numbers_to_str=True,
-        description="By default the metadata's `pmid`, else its `doi`, else a digest of the content.",
+    id: Annotated[str, Field(min_length=1, max_length=LONGEST_ID)] | int | None = Field(
+        None, description="By default the metadata's `pmid`, else its `doi`, else a digest of the content."
     )
     title: Text | None = None
     text: Text
     metadata: dict[str, Any] | None = None
-    parts: list[DocumentPart] = Field(default_factory=list)
+    parts: list[DocumentPart] = Field(default_factory=list, fail_fast=True)
 
     @model_validator(mode="after")
     def _is_readable(self) -> Self:
@@ -58,13 +55,14 @@ class NewDocument(RequestModel):
     def to_document(self) -> Document:
         metadata = self.metadata or {}
         parts = tuple(Part(part.start, part.page, part.section) for part in self.parts)
-        return Document(self.id or document_id(self.title, self.text, metadata), self.text, self.title, metadata, parts)
+        name = document_id(self.title, self.text, metadata) if self.id is None else str(self.id)
+        return Document(name, self.text, self.title, metadata, parts)
 
 
 class UpsertRequest(RequestModel):
     model_config = ConfigDict(json_schema_extra={"examples": [{"documents": [_EXAMPLE]}]})
 
-    documents: list[NewDocument] = Field(max_length=MAX_DOCUMENTS)
+    documents: list[NewDocument] = Field(max_length=MAX_DOCUMENTS, fail_fast=True)
 
 
 class StoredDocument(BaseModel):

@@ -10,12 +10,13 @@ from pydantic import ConfigDict, Field
 from app.api.collections import ChangedCollection
 from app.api.dependencies import ServiceDep
 from app.api.jobs import JobDetails, accepted
-from app.api.schemas import Question, RequestModel
+from app.api.schemas import Question
 from app.api.uploads import receive_files
 from app.corpus.columns import parse_columns
 from app.corpus.jobs.runner import new_job_id
 from app.corpus.jobs.uploads import upload_folder
 from app.corpus.store import check_name
+from app.request_model import RequestModel
 
 _FILES = {"type": "array", "items": {"type": "string", "format": "binary"}}
 _UPLOAD = {"type": "object", "properties": {"file": _FILES}, "required": ["file"]}

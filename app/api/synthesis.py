@@ -11,8 +11,8 @@ from app.api.answer_requests import Name, Passage, documents_of, with_example
 from app.api.collections import ExistingCollection
 from app.api.dependencies import ServiceDep
 from app.api.jobs import JobDetails, accepted
-from app.api.schemas import RequestModel
 from app.errors import TooLarge
+from app.request_model import RequestModel
 from app.synthesis import job
 from app.synthesis.files import rows_of
 from app.synthesis.loading import find_generator
@@ -38,7 +38,7 @@ class _Options(RequestModel):
         None, description="`cloze`, or an installed bundle's name. By default the one in use."
     )
     pruning: Annotated[Pruning, BeforeValidator(_any_case)] = "binary"
-    seed: int = Field(0, ge=0, lt=2**63)
+    seed: int = Field(0, ge=0, le=2**53)
 
     def options(self) -> Options:
         return Options(self.max_pairs, self.generator, self.pruning, self.seed)
@@ -47,7 +47,7 @@ class _Options(RequestModel):
 class GenerateRequest(_Options):
     model_config = with_example({"passages": [{"id": "p1", "text": _EXAMPLE_TEXT}], "generator": "cloze"})
 
-    passages: list[Passage] = Field(max_length=1_000)
+    passages: list[Passage] = Field(max_length=1_000, fail_fast=True)
 
 
 class PairsJobRequest(_Options):

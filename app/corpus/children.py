@@ -9,6 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from app.logs import configure_logging
+from app.settings import Settings
+
 
 @contextmanager
 def child_process(module: str, request: object, stdout: int | None = None) -> Iterator[subprocess.Popen[bytes]]:
@@ -31,6 +34,7 @@ def child_process(module: str, request: object, stdout: int | None = None) -> It
 
 
 def receive_request() -> Any:
+    configure_logging(Settings())  # Its errors go to the server's log.
     request = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_exit_when_input_closes, daemon=True).start()
     return request

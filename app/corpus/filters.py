@@ -2,12 +2,14 @@
 
 import unicodedata
 from collections.abc import Iterable
+from functools import cached_property
 from hashlib import blake2b
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from app.corpus.documents import Document, bare_doi
+from app.request_model import RequestModel
 
 _Value = str | bool | int | float
 _Year = Annotated[int, Field(ge=0, le=9999)]
@@ -15,17 +17,20 @@ _LISTS = (list, tuple)
 _LONGEST_LABEL = 200
 
 
-class Filters(BaseModel):
+class Filters(RequestModel):
     """Every key must hold, and any value in a list. Metadata is compared whole, in any letter case."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, json_schema_extra={"examples": [{}]})
+    model_config = ConfigDict(frozen=True, json_schema_extra={"examples": [{}]})
 
-    ids: list[str | int] | None = Field(None, max_length=100_000, description="Document ids, PMIDs or DOIs.")
+    ids: list[str | int] | None = Field(
+        None, max_length=100_000, fail_fast=True, description="Document ids, PMIDs or DOIs."
+    )
     year_from: _Year | None = None
     year_to: _Year | None = None
-    metadata: dict[str, _Value | Annotated[list[_Value], Field(max_length=10_000)]] = Field(
+    metadata: dict[str, _Value | Annotated[list[_Value], Field(max_length=10_000, fail_fast=True)]] = Field(
         default_factory=dict,
         max_length=100,
+        fail_fast=True,
         description="Allowed values by field, such as `journal`, `publication_types` or `retracted`.",
     )
 
@@ -55,7 +60,11 @@ class Filters(BaseModel):
         if (years := self.years) and year_of(document) not in years:
             return False
         labels = labels_of(document)
-        return all(group & labels for group in self.label_groups())
+        return all(group & labels for group in self._groups)
+
+    @cached_property
+    def _groups(self) -> list[set[str]]:
+        return self.label_groups()
 
 
 def labels_of(document: Document) -> set[str]:
