@@ -1,0 +1,90 @@
+"""How many questions a server answers, how much of its cores it uses, and where a request's time goes."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from statistics import mean, median
+from typing import Any
+from unittest.mock import patch
+
+from onnxruntime import InferenceSession
+
+from app.api.answer_requests import MAX_BATCH, AnswerRequest
+from app.inference.cores import usable_cores
+from app.service import Service
+from app.settings import Settings
+from benchmarks.load import Connections, Reply, closed_loop, question_bodies, request
+from benchmarks.server import Server, serve
+from benchmarks.suite import Run
+from benchmarks.tables import table
+
+_HEADER = ["Clients", "Questions/s", "Median latency", "Cores used", "CPU a question", "Of it outside the models"]
+
+
+def run(run: Run) -> str:
+    bodies = question_bodies(run)
+    questions = [request("/answer", body) for body in bodies]
+    model_seconds = _model_seconds(run, bodies)
+    rows = []
+    for clients in (1, 16):
+        # A server of its own, which has seen none of the questions.
+        with serve(run.scratch) as server:
+            cpu, started = server.cpu_seconds(), time.perf_counter()
+            replies = _succeeded(asyncio.run(closed_loop(server, questions, clients)))
+            cpu, wall = server.cpu_seconds() - cpu, time.perf_counter() - started
+            rows.append(
+                [
+                    clients,
+                    f"{len(replies) / wall:.1f}",
+                    _median_latency(replies),
+                    f"{cpu / wall:.2f} of {usable_cores()}",
+                    f"{cpu / len(replies) * 1000:.0f} ms",
+                    f"{1 - model_seconds / cpu:.0%}",
+                ]
+            )
+            if clients == 1:
+                http_ms = mean(each.seconds * 1000 - sum(each.json()["timings_ms"].values()) for each in replies)
+    with serve(run.scratch) as server:
+        beside_a_batch = asyncio.run(_beside_a_batch(server, bodies, questions))
+    return (
+        f"{table(_HEADER, rows)}\n\nWith one client, HTTP, queueing, validation and JSON add {http_ms:.1f} ms to the "
+        f"stages. Beside a running batch of {MAX_BATCH:,} questions, its median is {_median_latency(beside_a_batch)}."
+    )
+
+
+def _model_seconds(run: Run, bodies: Sequence[dict[str, Any]]) -> float:
+    """The CPU time that the same questions spend inside ONNX Runtime, taken in this process."""
+    spent, run_model = [], InferenceSession.run
+
+    def timed(*arguments: Any, **options: Any) -> Any:
+        started = time.thread_time()
+        outputs = run_model(*arguments, **options)
+        spent.append(time.thread_time() - started)
+        return outputs
+
+    with Service(Settings(data_dir=run.scratch)) as service:
+        _ = service.answerer
+        with patch.object(InferenceSession, "run", timed):
+            for body in bodies:
+                service.answer(AnswerRequest(**body).query())
+    return sum(spent)
+
+
+async def _beside_a_batch(server: Server, bodies: Sequence[object], questions: Sequence[bytes]) -> list[Reply]:
+    many = [bodies[index % len(bodies)] for index in range(MAX_BATCH)]
+    with closing(Connections(server)) as connections:
+        batch = asyncio.create_task(connections.send(request("/answer/batch", {"questions": many})))
+        replies = _succeeded(await closed_loop(server, questions, 1))
+        assert not batch.done(), "The batch ended first."
+        batch.cancel()
+    return replies
+
+
+def _succeeded(replies: list[Reply]) -> list[Reply]:
+    assert {each.status for each in replies} == {200}
+    return replies
+
+
+def _median_latency(replies: Sequence[Reply]) -> str:
+    return f"{median(each.seconds for each in replies) * 1000:.0f} ms"
