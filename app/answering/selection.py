@@ -2,6 +2,7 @@
 
 A selector's bundle has a scorer, a graph from `features` (a column for each name in the manifest) to `probabilities`.
 It may also have a cross-encoder, whose `logits` for the best few sentences by BM25 become two more features.
+If the manifest names a scheme of `answer_types`, the cross-encoder reads text marked by it.
 """
 
 import json
@@ -16,6 +17,7 @@ from app.answering.lexical import best_first, match, shortlist
 from app.answering.records import Sentence
 from app.answering.sentence_features import feature_matrix, sentence_features
 from app.answering.term_table import TermTable
+from app.answering.type_marks import marked_by_own_typing
 from app.inference.bundle import GRAPH_FILE, Bundle
 from app.inference.model import PairModel
 from app.inference.sessions import CPU, open_session
@@ -34,21 +36,17 @@ def rank_sentences(question: str, sentences: Sequence[Sentence]) -> list[Sentenc
     return _ranked(sentences, match(question, sentences).bm25)
 
 
-def cross_encoder_logits(model: PairModel, question: str, sentences: Sequence[Sentence]) -> NDArray[np.float32]:
+def cross_encoder_logits(model: PairModel, question: str, sentences: Sequence[str]) -> NDArray[np.float32]:
     """A sentence that needs several windows takes its best one's."""
-    texts = list(dict.fromkeys(sentence.text for sentence in sentences))
-    windows = model.encoder.windows(question, texts)
-    outputs = iter(model.run([window.row for of_text in windows for window in of_text]))
-    logits = {
-        text: max((next(outputs)[0][0] for _ in own), default=_NOTHING_READ)
-        for text, own in zip(texts, windows, strict=True)
-    }
-    return np.array([logits[sentence.text] for sentence in sentences], np.float32)
+    read = model.encoder.read(model.run, question, sentences)
+    best = (max((logits[0] for logits, *_ in read[each][1]), default=_NOTHING_READ) for each in sentences)
+    return np.fromiter(best, np.float32)
 
 
 class Selector:
     def __init__(self, bundle: Bundle, settings: Settings, terminology: Terminology) -> None:
         self.bundle = bundle
+        self._terminology = terminology
         self._cross_encoder = PairModel(bundle, settings) if GRAPH_FILE in bundle.manifest.checksums else None
         self.provider = self._cross_encoder.provider if self._cross_encoder else CPU
         self.precision = self._cross_encoder.precision if self._cross_encoder else "fp32"
@@ -64,7 +62,10 @@ class Selector:
         bm25 = match(question, sentences).bm25
         places = shortlist(bm25, self.bundle.manifest.config["shortlist"])
         chosen = [sentences[at] for at in places]
-        read = self._score(question, expected, chosen, cross_encoder_logits(self._cross_encoder, question, chosen))
+        shown = question, [sentence.text for sentence in chosen]
+        if scheme := self.bundle.manifest.config.get("answer_types"):
+            shown = marked_by_own_typing(scheme, *shown, expected, self._terminology)
+        read = self._score(question, expected, chosen, cross_encoder_logits(self._cross_encoder, *shown))
         # The rest follow in the order of BM25.
         scores = read.min() * bm25 / (bm25.max() + 1)
         scores[places] = read

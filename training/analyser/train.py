@@ -19,6 +19,7 @@ from training.analyser import labels
 from training.analyser.classifiers import Row, accuracy, fit_classifier
 from training.analyser.vectors import domain_vectors, general_vectors
 from training.bundles import check_destination, write_bundle
+from training.editions import split_after
 
 # Labels that rules derived count for less than those that people gave.
 _DERIVED_WEIGHT = 0.3
@@ -27,13 +28,13 @@ _COARSE_COST = 0.3
 _GROUP_COST = 0.015
 
 
-def train_analyser(data: Path, terminology: Terminology, out: Path) -> Bundle:
+def train_analyser(data: Path, terminology: Terminology, out: Path, last_edition: str = "9b") -> Bundle:
     check_destination(out)
-    train, dev = read_split(data, "train"), read_split(data, "dev")
+    (train, later), dev = split_after(data, last_edition), read_split(data, "dev")
     trec_test = labels.read_trec(data / "question-types/TREC_10.label")
     tested = {example.question for example in trec_test}
     trec = [e for e in labels.read_trec(data / "question-types/train_5500.label") if e.question not in tested]
-    marked, heads = labels.read_biomedlat(data / "question-types/biomedlat.jsonl", dev + read_split(data, "test"))
+    marked, heads = labels.read_biomedlat(data / "question-types/biomedlat.jsonl", later)
     general = general_vectors(data / "vectors/glove.6B.50d.top50k.txt.gz")
     domain = domain_vectors(data / "pubmed/abstracts.jsonl.gz")
 
@@ -63,15 +64,21 @@ def train_analyser(data: Path, terminology: Terminology, out: Path) -> Bundle:
     files = {
         GENERAL_VECTORS_FILE: _packed(words=general.words, vectors=general.vectors),
         DOMAIN_VECTORS_FILE: _packed(words=domain.words, vectors=domain.vectors),
-        COARSE_FILE: _packed_classifier(coarse),
-        GROUP_FILE: _packed_classifier(group),
+        COARSE_FILE: packed_classifier(coarse),
+        GROUP_FILE: packed_classifier(group),
     }
     return write_bundle(
         out,
         files,
         stage="analyser",
         licence="MIT",
-        training_data=["TREC question classes", "BioMedLAT", "BioASQ 1b-9b", "GloVe 6B", "PubMed abstracts"],
+        training_data=[
+            "TREC question classes",
+            "BioMedLAT",
+            f"BioASQ 1b-{last_edition}",
+            "GloVe 6B",
+            "PubMed abstracts",
+        ],
         scores={name: round(float(score), 3) for name, score in scores.items()},
     )
 
@@ -92,7 +99,7 @@ def _head_word_accuracy(heads: list[labels.Example]) -> float:
     return float(np.mean(right))
 
 
-def _packed_classifier(classifier: LinearClassifier) -> bytes:
+def packed_classifier(classifier: LinearClassifier) -> bytes:
     weights = classifier.weights.astype(np.float16)
     return _packed(classes=classifier.classes, names=classifier.names, weights=weights)
 

@@ -24,9 +24,12 @@ def reader(
     ] = None,
     batch_size: Annotated[int, typer.Option(min=1, help="Questions a step.")] = 8,
     loss: Annotated[
-        Literal["snippet", "question", "both"],
-        typer.Option(help="Normalise per answer-bearing snippet, across a question's snippets, or take their mean."),
-    ] = "both",
+        Literal["snippet", "question", "both", "open"] | None,
+        typer.Option(
+            help="Normalise per answer-bearing snippet, across a question's snippets, or by default take their mean. "
+            "`open` is PSPR's, and its default."
+        ),
+    ] = None,
     variants: Annotated[bool, typer.Option(help="Count synonyms and abbreviations of the answer as right.")] = False,
     ideal_answers: Annotated[bool, typer.Option(help="Also read BioASQ's ideal answers as passages.")] = False,
     refusals: Annotated[int, typer.Option(min=0, help="How many on-topic unanswerable questions to add.")] = 0,
@@ -36,7 +39,7 @@ def reader(
     hold_out: Annotated[str | None, typer.Option(help="A fold to leave out, such as 2/5, for the reranker.")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     architecture: Annotated[
-        str, typer.Option(help="`transformer`, or a recurrent reader: `fastqa`, ...")
+        str, typer.Option(help="`transformer`, or a recurrent reader: `fastqa`, `drqa` or `pspr`.")
     ] = "transformer",
     vectors: Annotated[Path | None, typer.Option(help="Recurrent: the word vectors of a new model.")] = None,
     hidden: Annotated[int, typer.Option(min=1, help="Recurrent: the size of a new model's LSTMs.")] = 100,
@@ -52,6 +55,7 @@ def reader(
     from training.folds import Fold
 
     settings = Settings()
+    loss = loss or ("open" if architecture.lower() == "pspr" else "both")
     questions, pretraining, generated = (
         [question for path in paths or [] for question in read_labelled(path)] for paths in (files, pretrain, synthetic)
     )

@@ -40,6 +40,9 @@ class Example:
     def labelled(self) -> bool:
         return self.unanswerable or any(row.answers for row in self.rows)
 
+    def with_answers_only(self) -> "Example":
+        return Example(tuple(row for row in self.rows if row.answers), self.unanswerable)
+
 
 def make_examples(
     questions: Iterable[LabelledQuestion], encoder: PairEncoder, terminology: Terminology | None = None

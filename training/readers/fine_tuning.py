@@ -44,14 +44,15 @@ def fine_tune(
     teacher: torch.nn.Module | None = None,
 ) -> Adapter:
     """Train `model` in place, and return the adapter that is now merged into it."""
-    identity = (_summary(model), teacher and _summary(teacher), stages)
+    identity = (_summary(model), teacher and _summary(teacher))
     states, adapters = [], []
     for seed in range(recipe.seed, recipe.seed + recipe.members):
         member, own_recipe = copy.deepcopy(model), replace(recipe, seed=seed, members=1, strength=1.0)
         if recipe.rank:
             add_adapter(member, recipe.rank, seed)
         for number, stage in enumerate(stages, 1):
-            checkpoint = checkpoint_file(checkpoints, identity, own_recipe, number)
+            # Later stages are no part of the name, so runs that begin alike share that work.
+            checkpoint = checkpoint_file(checkpoints, identity, own_recipe, stages[:number])
             run = Run(recipe.learning_rate, seed, checkpoint, label=f"Seed {seed}, stage {number} of {len(stages)}")
             _train_stage(member, stage, recipe, run, teacher)
         adapters.append(merge_adapter(member))

@@ -1,6 +1,7 @@
 """A word-level vocabulary made from word vectors: a bundle's tokenizer, and a vector for each of its tokens."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,7 +23,7 @@ _ENDINGS, _LONGEST_ENDING = 4000, 6
 _ALPHABET = [*range(0x21, 0x7F), *range(0xA1, 0x100), *range(0x3B1, 0x3CA), *range(0x2010, 0x2020)]
 _ALPHABET += [*range(0x2070, 0x208A), *map(ord, "→−∼≈≤≥")]
 # What joining words with spaces puts where English has none.
-_TIGHTENED = {r" (?=[?.,;:!%)\]])": "", r"(?<=[(\[]) ": "", " - ": "-", " / ": "/"}
+_TIGHTENED = {f"^{_PIECE}": "", r" (?=[?.,;:!%)\]])": "", r"(?<=[(\[]) ": "", " - ": "-", " / ": "/"}
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,12 @@ class Lexicon:
     table: Matrix
 
     @classmethod
-    def from_file(cls, path: Path) -> "Lexicon":
-        return cls.from_vectors(read_vectors(path, _MOST_WORDS))
+    def from_file(cls, path: Path, extra_words: Sequence[str] = ()) -> "Lexicon":
+        """`extra_words` get random vectors, spread as the file's are."""
+        read = read_vectors(path, _MOST_WORDS)
+        shape = len(extra_words), read.matrix.shape[1]
+        extra = np.random.default_rng(0).normal(read.matrix.mean(axis=0), read.matrix.std(axis=0), shape)
+        return cls.from_vectors(Vectors([*read.words, *extra_words], np.vstack([read.matrix, extra], dtype=np.float32)))
 
     @classmethod
     def from_vectors(cls, vectors: Vectors) -> "Lexicon":

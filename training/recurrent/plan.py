@@ -38,6 +38,7 @@ class Start:
     base: str | None = None
     hidden: int = 100
     seed: int = 0
+    extra_words: Sequence[str] = ()
 
     def model(self, classes: Mapping[str, type[nn.Module]]) -> Model:
         if self.architecture not in classes:
@@ -57,7 +58,7 @@ class Start:
                 f"A {self.architecture} model needs either --vectors, which `medspan-train embeddings` writes, "
                 "or --base with a bundle to go on from.",
             )
-        lexicon = Lexicon.from_file(self.vectors)
+        lexicon = Lexicon.from_file(self.vectors, self.extra_words)
         torch.manual_seed(self.seed)
         module = classes[self.architecture](lexicon.table, self.hidden)
         config = {"architecture": self.architecture, "hidden": self.hidden}
@@ -66,7 +67,10 @@ class Start:
 
 @dataclass(frozen=True)
 class Plan:
-    """`steps`, if given, takes the place of `epochs`. Past `minutes`, training ends early."""
+    """`steps`, if given, takes the place of `epochs`. Past `minutes`, training ends early.
+
+    Where there are general examples too, an epoch shows each of the domain's `repeats` times.
+    """
 
     learning_rate: float
     batch_size: int
@@ -75,6 +79,7 @@ class Plan:
     checkpoints: Path
     steps: int | None = None
     minutes: float | None = None
+    repeats: int = 1
 
     def batches(self, examples: Sequence[Example], length: Callable[[Example], int]) -> list[list[Example]]:
         if not examples:

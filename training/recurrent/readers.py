@@ -17,6 +17,7 @@ from training.answer_places import answer_places, sentences_in
 from training.bundles import check_destination
 from training.readers.examples import Example, label_window, make_examples
 from training.readers.loss import LossKind, answer_loss, span_margins
+from training.readers.open_examples import ROWS_PER_OPEN_EXAMPLE, open_examples
 from training.recurrent.drqa import DrQA
 from training.recurrent.export import MAX_TOKENS, export_pair_model
 from training.recurrent.fastqa import FastQA
@@ -52,6 +53,8 @@ def train_recurrent_reader(
 
     def batches_of(questions: Sequence[LabelledQuestion]) -> list[list[Example]]:
         examples = make_examples(questions, encoder, material.terminology)
+        if material.loss == "snippet":  # it learns nothing from the other rows
+            examples = [each if each.unanswerable else each.with_answers_only() for each in examples]
         return plan.batches([each for each in examples if each.labelled], longest_row)
 
     def loss(module: nn.Module, batch: Sequence[Example]) -> Tensor:
@@ -59,8 +62,9 @@ def train_recurrent_reader(
 
     stages = []
     if material.pretraining:
-        first = replace(plan, batch_size=_PRETRAINING_BATCH, epochs=material.pretrain_epochs)
-        stages.append((first, first.batches(short_examples(material.pretraining, encoder), longest_row)))
+        make, rows = (open_examples, ROWS_PER_OPEN_EXAMPLE) if material.loss == "open" else (short_examples, 1)
+        first = replace(plan, batch_size=_PRETRAINING_BATCH // rows, epochs=material.pretrain_epochs)
+        stages.append((first, first.batches(make(material.pretraining, encoder), longest_row)))
     if material.questions or not stages:
         real = batches_of(material.questions)
         stages.append((plan, mixed(real, batches_of(material.synthetic)) if material.synthetic else real))

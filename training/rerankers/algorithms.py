@@ -15,6 +15,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
+from training.selectors.scorer import as_classifier
+
 LISTWISE = "listwise"
 _LISTWISE_PENALTY = 15.0
 
@@ -70,8 +72,5 @@ def _fit_listwise(rows: NDArray, labels: Sequence[NDArray]) -> LogisticRegressio
         return np.log(total / on_right).sum() + penalty @ weights, gradient + 2 * penalty
 
     weights = minimize(loss, np.zeros(rows.shape[1]), jac=True, method="L-BFGS-B").x
-    # Dressed as a classifier, it exports like the others. The intercept centres the right answers' scores.
-    model = LogisticRegression()
-    model.coef_, model.intercept_ = weights[None], np.array([-(rows[right] @ weights).mean()])
-    model.classes_, model.n_features_in_ = np.array([0, 1]), len(weights)
-    return model
+    # The intercept centres the right answers' scores.
+    return as_classifier(weights, -(rows[right] @ weights).mean())

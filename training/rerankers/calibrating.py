@@ -47,7 +47,7 @@ def _fit_answerable(lists: Sequence[AnswerList]) -> Logistic:
     swapped = [each.support for each in lists if each.case.setting == SWAPPED_ENTITY and each.support["rival_present"]]
     fooled = [{**each, "best_margin": other["best_margin"]} for each, other in zip(swapped, answered, strict=False)]
     rows = [*answered, *unanswerable, *fooled]
-    return _logistic(rows, [at < len(answered) for at in range(len(rows))])
+    return fit_logistic(rows, [at < len(answered) for at in range(len(rows))])
 
 
 def _fit_right(lists: Sequence[AnswerList], chances: Sequence[Sequence[float]], answerable: Logistic) -> Logistic:
@@ -60,10 +60,10 @@ def _fit_right(lists: Sequence[AnswerList], chances: Sequence[Sequence[float]], 
                 right.append(each.right[leader])
                 # A miss that the other factor already explains must not count twice.
                 weights.append(1.0 if each.right[leader] else answerable.probability(each.support))
-    return _logistic(rows, right, weights)
+    return fit_logistic(rows, right, weights)
 
 
-def _logistic(rows: Sequence[Features], labels: Sequence[bool], weights: Sequence[float] | None = None) -> Logistic:
+def fit_logistic(rows: Sequence[Features], labels: Sequence[bool], weights: Sequence[float] | None = None) -> Logistic:
     if len(set(labels)) < 2:
         raise InvalidInput("nothing_to_learn", "Calibration needs more varied questions: all of these turn out alike.")
     names = list(rows[0])

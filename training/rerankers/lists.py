@@ -85,6 +85,11 @@ def fit(lists: Sequence[AnswerList], algorithm: str, groups: Sequence[str], seed
     )
 
 
+def predicted_chances(ranker: Pipeline, lists: Sequence[AnswerList], groups: Sequence[str]) -> list[list[float]]:
+    predicted = ranker.predict_proba(np.concatenate([each.matrix(groups) for each in lists]))[:, 1]
+    return [part.tolist() for part in np.split(predicted, np.cumsum([len(each.texts) for each in lists])[:-1])]
+
+
 def out_of_fold_chances(
     lists: Sequence[AnswerList], algorithm: str, groups: Sequence[str], seed: int
 ) -> list[list[float]]:
@@ -93,7 +98,5 @@ def out_of_fold_chances(
         held = [at for at, each in enumerate(lists) if fold.holds(each.case.original)]
         if held:
             ranker = fit([each for each in lists if not fold.holds(each.case.original)], algorithm, groups, seed)
-            predicted = ranker.predict_proba(np.concatenate([lists[at].matrix(groups) for at in held]))[:, 1]
-            parts = np.split(predicted, np.cumsum([len(lists[at].texts) for at in held])[:-1])
-            chances.update(zip(held, (part.tolist() for part in parts), strict=True))
+            chances.update(zip(held, predicted_chances(ranker, [lists[at] for at in held], groups), strict=True))
     return [chances[at] for at in range(len(lists))]

@@ -51,18 +51,21 @@ def make_cases(
     """With `distractors`, each question is also asked of a collection of those and of all the questions' passages."""
     factoids = [each for each in questions if each.kind == "factoid" and (each.answers or each.unanswerable)]
     answerable = [each for each in factoids if each.answers]
-    text_of = {each.id: each.text for each in answerable}
-    cases = [Case(GIVEN, each.text, each) for each in factoids]
-    for setting, made in (
-        (SWAPPED_SNIPPETS, swap_snippets(answerable)[::2]),
-        (SWAPPED_ENTITY, swap_entities(answerable, terminology, seed=1)),
-    ):
-        cases += [Case(setting, text_of[each.id.rpartition("/")[0]], each) for each in made]
+    cases = [Case(GIVEN, each.text, each) for each in factoids] + unanswerable_cases(answerable, terminology)
     if distractors is not None:
         found = retrieve(answerable, {each.id: each for each in [*_articles(questions), *distractors]}.values())
         for question, documents in zip(answerable, found, strict=True):
             cases.append(Case(RETRIEVED, question.text, replace(question, passages=tuple(documents))))
     return cases
+
+
+def unanswerable_cases(questions: Sequence[LabelledQuestion], terminology: Terminology) -> list[Case]:
+    text_of = {each.id: each.text for each in questions}
+    swaps = {
+        SWAPPED_SNIPPETS: swap_snippets(questions)[::2],
+        SWAPPED_ENTITY: swap_entities(questions, terminology, seed=1),
+    }
+    return [Case(swap, text_of[each.id.rpartition("/")[0]], each) for swap, made in swaps.items() for each in made]
 
 
 def _articles(questions: Sequence[LabelledQuestion]) -> list[Document]:

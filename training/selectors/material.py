@@ -10,11 +10,11 @@ from app.answering.sentence_features import sentence_features
 from app.answering.term_table import TermTable
 from app.errors import InvalidInput
 from app.evaluation.datasets import LabelledQuestion, read_labelled
-from app.evaluation.splits import read_split
 from app.inference.catalogue import active_bundle
 from app.inference.model import PairModel
 from app.settings import Settings
 from app.text.terminology import Terminology
+from training.editions import split_after
 from training.selectors.pools import Pool, abstracts_for_training, lone_answer_pool, pool_of, retrieve, trecqa_pools
 from training.selectors.scorer import Example, term_rarities
 
@@ -28,11 +28,11 @@ class Material:
     credits: list[str]
 
 
-def training_material(data: Path, own_files: Sequence[Path] = ()) -> Material:
-    own = [pool for path in own_files for pool in _own_pools(path)]
+def training_material(data: Path, own_files: Sequence[Path] = (), last_edition: str = "9b") -> Material:
+    own = [pool for path in own_files for pool in own_pools(path)]
     trecqa = trecqa_pools(data, "train-all.rebuilt")
     abstracts = abstracts_for_training(data)
-    questions = read_split(data, "train", "factoid")
+    questions = split_after(data, last_edition, "factoid")[0]
     snippets = passage_pools(questions)
     retrieved = list(map(pool_of, questions, retrieve(questions, abstracts)))
     lone = [
@@ -42,7 +42,12 @@ def training_material(data: Path, own_files: Sequence[Path] = ()) -> Material:
     return Material(
         {name: [pool for pool in pools if pool.is_mixed] for name, pools in sources.items()},
         term_rarities(abstracts),
-        ["BioASQ 1b-9b factoids", "PubMed abstracts", "TrecQA train-all", *(path.name for path in own_files)],
+        [
+            f"BioASQ 1b-{last_edition} factoids",
+            "PubMed abstracts",
+            "TrecQA train-all",
+            *(path.name for path in own_files),
+        ],
     )
 
 
@@ -50,7 +55,7 @@ def passage_pools(questions: Sequence[LabelledQuestion]) -> list[Pool]:
     return [pool_of(question, question.passages) for question in questions]
 
 
-def _own_pools(path: Path) -> list[Pool]:
+def own_pools(path: Path) -> list[Pool]:
     pools = passage_pools([question for question in read_labelled(path) if question.kind in ("factoid", "list")])
     if not any(pool.is_mixed for pool in pools):
         raise InvalidInput(
@@ -71,7 +76,7 @@ class Describer:
         table, examples = TermTable(rarities, self.terminology), []
         for source, pools in sources.items():
             for pool in pools:
-                logits = cross_encoder_logits(model, pool.question, pool.sentences) if model else None
+                logits = cross_encoder_logits(model, pool.question, pool.texts) if model else None
                 expected = self.analyser.analyse(pool.question)
                 features = sentence_features(pool.question, expected, pool.sentences, table, logits)
                 examples.append(Example(source, pool, features))

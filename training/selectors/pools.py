@@ -10,7 +10,7 @@ from pathlib import Path
 
 from app.answering.excerpts import sentences_of
 from app.answering.lexical import match, shortlist
-from app.answering.records import Sentence
+from app.answering.records import Sentence, Span
 from app.corpus.documents import Document
 from app.corpus.library import Library
 from app.errors import InvalidInput, NotFound
@@ -35,6 +35,16 @@ class Pool:
     sentences: list[Sentence]
     labels: list[float]
 
+    @classmethod
+    def of_texts(cls, question: str, texts: Sequence[str], labels: Sequence[float]) -> "Pool":
+        """Each text is one sentence, whatever it holds."""
+        spans = (Span(Document(str(at), text), "text", 0, len(text)) for at, text in enumerate(texts))
+        return cls(question, [Sentence(span, None, 0, at) for at, span in enumerate(spans)], list(labels))
+
+    @property
+    def texts(self) -> list[str]:
+        return [sentence.text for sentence in self.sentences]
+
     @property
     def is_mixed(self) -> bool:
         """Only then does the order matter."""
@@ -45,14 +55,15 @@ class Pool:
         return Pool(self.question, [self.sentences[at] for at in kept], [self.labels[at] for at in kept])
 
 
-def trecqa_pools(data: Path, part: str) -> list[Pool]:
-    """Each candidate is a passage. The files list right candidates first, so they are shuffled."""
+def trecqa_pools(data: Path, part: str, split: bool = True) -> list[Pool]:
+    """A candidate is a passage, or without `split` a sentence. They are shuffled: the files list right ones first."""
     pools = []
     for record in _json_lines(data / "trecqa" / f"{part}.jsonl.gz"):
         candidates = random.Random(record["id"]).sample(record["candidates"], len(record["candidates"]))
-        sentences = sentences_of([Document(str(at), candidate["text"]) for at, candidate in enumerate(candidates)])
-        labels = [float(candidates[sentence.document_rank]["label"]) for sentence in sentences]
-        pools.append(Pool(record["question"], sentences, labels))
+        texts, labels = [each["text"] for each in candidates], [float(each["label"]) for each in candidates]
+        pool = Pool.of_texts(record["question"], texts, labels)
+        sentences = sentences_of([each.span.document for each in pool.sentences]) if split else pool.sentences
+        pools.append(Pool(pool.question, sentences, [labels[each.document_rank] for each in sentences]))
     return pools
 
 

@@ -77,6 +77,14 @@ def _weighted_rows(example: Example, names: Sequence[str], generator: np.random.
     )
 
 
+def as_classifier(weights: np.ndarray, intercept: float) -> LogisticRegression:
+    """A linear score that was found in another way, dressed so that it exports like the others."""
+    model = LogisticRegression()
+    model.coef_, model.intercept_ = weights[None], np.array([intercept])
+    model.classes_, model.n_features_in_ = np.array([0, 1]), len(weights)
+    return model
+
+
 def scorer_graph(scorer: Pipeline) -> bytes:
     inputs = [("features", FloatTensorType([None, scorer.n_features_in_]))]
     graph = to_onnx(scorer, name="scorer", initial_types=inputs, options={"zipmap": False}, target_opset=17)

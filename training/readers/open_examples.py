@@ -1,0 +1,29 @@
+"""Open-domain examples from questions about one paragraph, whose sentences stand in for retrieved passages."""
+
+import random
+from collections.abc import Iterable
+
+from app.evaluation.datasets import LabelledQuestion
+from app.inference.pairs import PairEncoder
+from training.annotation import AnswerMention, exact_spans
+from training.answer_places import answer_places, sentences_in
+from training.readers.examples import Example, label_window
+
+ROWS_PER_OPEN_EXAMPLE = 4
+
+
+def open_examples(questions: Iterable[LabelledQuestion], encoder: PairEncoder) -> list[Example]:
+    """The answer's sentence and a few others of the question's passages, with or without the answer, a row each."""
+    examples = []
+    for question in (each for each in questions if each.kind == "factoid"):
+        for place in answer_places(question)[:1]:
+            own = next(place.text[start:end] for start, end in sentences_in(place.text) if place.end <= end)
+            texts = (each.text[start:end] for each in question.passages for start, end in sentences_in(each.text))
+            others = [text for text in texts if text != own]
+            chosen = [own, *random.Random(question.id).sample(others, min(len(others), ROWS_PER_OPEN_EXAMPLE - 1))]
+            rows = []
+            for text, windows in zip(chosen, encoder.windows(question.text, chosen), strict=True):
+                mentions = [AnswerMention(*span, exact=True) for span in sorted(exact_spans(question.synonyms, text))]
+                rows += [label_window(window, mentions) for window in windows]
+            examples.append(Example(tuple(rows), unanswerable=False))
+    return [example for example in examples if example.labelled]
