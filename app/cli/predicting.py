@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from app.answering.records import Kind, Query, Result
 from app.cli.console import progress_bar
+from app.corpus.documents import Document
 from app.evaluation.bioasq import Snippet
 from app.evaluation.datasets import LabelledQuestion
 from app.evaluation.metrics import BIOASQ_RANKS
@@ -51,7 +52,7 @@ class Pipeline:
         return ideal_answer(each.span.quote for answer in result.answers for each in answer.evidence)
 
     def _with_retrieval(self, prediction: Prediction, question: str, collection: str) -> Prediction:
-        articles = {}
+        articles: dict[str, Document] = {}
         for hit in self._service.library.search(collection, question, _HITS_SEARCHED):
             pmid = str(hit.document.metadata.get("pmid"))
             if pmid.isdecimal() and pmid not in articles and len(articles) < MOST_RETRIEVED:

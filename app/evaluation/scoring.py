@@ -1,7 +1,7 @@
 """Scores a system on labelled questions of any kind."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,7 +50,7 @@ class Outcome:
 Predictor = Callable[[LabelledQuestion, bool], Prediction]
 
 
-def read_question_set(path: Path, needs_passages: bool, kinds: Collection[Kind] = ("factoid",)) -> QuestionSet:
+def read_question_set(path: Path, needs_passages: bool, kinds: Sequence[Kind] = ("factoid",)) -> QuestionSet:
     everything = read_labelled(path)
     wanted = [question for question in everything if question.kind in kinds]
     labelled = tuple(filter(_is_labelled, wanted))

@@ -22,6 +22,8 @@ SIZE, DESIGN, RANDOMISED = "What was the sample size?", "What was the study desi
         ),
         (SIZE, "Patients were randomised to placebo (n=24) or drug (n = 25).", "24 + 25"),
         (SIZE, "We studied 35 patients and 64 healthy controls.", "35 patients and 64 healthy controls"),
+        (SIZE, "There were 35 study and 64 control patients.", "35 study and 64 control patients"),
+        (SIZE, "Men were assigned 20 mg, and women half.", None),
         (SIZE, "After 12 weeks patients improved, and 3 patients died.", None),
         ("sample size", "The kinase has 3 domains.", None),
         ("how many participants were included in the study", "We included 40 infants.", "40 infants"),
