@@ -50,8 +50,8 @@ _SAMPLES = {
     ),
     "tuberculosis": (
         "Treating tuberculosis",
-        "Tuberculosis is caused by Mycobacterium tuberculosis. It is treated with isoniazid, rifampicin, pyrazinamide "
-        "and ethambutol. The usual course lasts six months.",
+        "The drugs first used to treat tuberculosis are isoniazid, rifampicin, pyrazinamide and ethambutol. The usual "
+        "course lasts six months.",
     ),
 }
 

@@ -31,6 +31,8 @@ def test_files_are_dropped_or_chosen_and_the_report_names_each_skip(page, tmp_pa
         page.get_by_role("button", name="Choose files").click()
     chooser.value.set_files(table)
     expect(page.locator("#documents")).to_contain_text("They lower LDL.")
+    page.get_by_role("link", name="Ask files a question").first.click()
+    expect(page.locator("#ask select").first).to_have_value("files")
 
 
 def test_a_pubmed_import_is_followed_across_a_reload_then_browsed(page, download):

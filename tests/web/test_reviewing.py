@@ -12,7 +12,8 @@ from training.answer_places import answer_places
 def test_a_table_is_made_shown_and_downloaded(page, download):
     page.goto("/#tables")
     form = page.locator("#table-form")
-    form.get_by_label("Questions").fill("How many adults were enrolled?\n\nDid examplumab reduce migraine attacks?\n")
+    form.get_by_label("Questions").fill("\nDid examplumab reduce migraine attacks?\n")
+    form.get_by_role("button", name="Sample size").click()
     form.get_by_label("Collection").select_option("demo")
     form.get_by_label("Only papers about").fill("examplumab")
     form.get_by_text("Filters", exact=True).click()
@@ -21,7 +22,7 @@ def test_a_table_is_made_shown_and_downloaded(page, download):
 
     rows = page.locator("tbody tr")
     expect(rows).to_have_count(3)
-    expect(rows.filter(has_text="trial B").locator("td strong").last).to_have_text("no")
+    expect(rows.filter(has_text="trial B").locator("td strong").first).to_have_text("no")
     expect(rows.filter(has_text="trial D")).to_contain_text("Retracted")
     rows.filter(has_text="trial A").get_by_role("button", name="412").click()
     expect(page.locator("#viewer mark")).to_contain_text("412")

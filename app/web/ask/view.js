@@ -21,12 +21,13 @@ export function showAsk(parameters) {
   remember(linkOf(parameters));
   form.q.value = parameters.get("q") ?? "";
   form.type.value = parameters.get("type") ?? "";
-  form.type.value ||= "";
+  if (form.type.selectedIndex < 0) form.type.value = "";
   filters.restore(parameters);
-  if (!form.q.value.trim() || !parameters.get("collection")) return answers.show();
+  answers.show();
+  if (!parameters.get("collection")) return;
   choose(form.collection, parameters.get("collection"));
   showSource();
-  ask();
+  if (form.q.value.trim()) ask();
 }
 
 function remember(link) {

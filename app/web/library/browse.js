@@ -21,6 +21,7 @@ export function browse(collection) {
 
 function show() {
   const collection = form.collection.value;
+  form.hidden = !collection;
   if (!collection) return documents.show(empty("No papers yet", "Drop some files above, or import from PubMed."));
   return documents.load("Fetching documents…", (signal) => (query ? found(collection, signal) : page(collection, signal)));
 }

@@ -14,7 +14,7 @@ export function importCounts({ report, status }) {
   return `${counted(report.records, "record")}: ${written}.`;
 }
 
-export function importResults({ id, report }) {
+export function importResults({ id, collection, report }) {
   const { renamed, skipped, skipped_count: count } = report;
   const downloadAll = () => download("import-report.json", path`jobs/${id}/result`);
   return [
@@ -27,5 +27,6 @@ export function importResults({ id, report }) {
         el("ul.skips", { tabIndex: 0 }, skipped.map(({ place, cause }) => el("li", el("strong", place), `: ${cause}`))),
         count > FEW_SKIPS && el("div.row", action("Download the full report", downloadAll)),
       ),
+    report.records > count && el("a.hint.onward", { href: `#ask?${new URLSearchParams({ collection })}` }, `Ask ${collection} a question`),
   ];
 }

@@ -42,7 +42,9 @@ function review(pairs) {
     const totals = { accepted: 0, rejected: 0, open: 0, flawed: 0 };
     for (const pair of pairs) totals[standingOf(pair)]++;
     const flawed = totals.flawed ? `, ${totals.flawed} to mend` : "";
-    fill(tally, `${totals.accepted} accepted, ${totals.rejected} rejected, ${totals.open} to go${flawed}`);
+    const text = `${totals.accepted} accepted, ${totals.rejected} rejected, ${totals.open} to go${flawed}`;
+    // A screen reader would repeat it at each keystroke.
+    if (tally.textContent !== text) fill(tally, text);
     downloadButton.disabled = !totals.accepted;
   }
 

@@ -39,7 +39,7 @@ export async function request(url, { method = "GET", json, body, signal, send = 
 
 async function problemIn(response) {
   const { status } = response;
-  if (status === 401) return new Problem("key_required", "This server needs an API key. Try again to enter it.", status);
+  if (status === 401) return new Problem("key_required", "This server needs an API key.", status);
   // A proxy's own error page is not a problem document.
   const { code, detail } = await response.json().catch(() => ({}));
   return new Problem(code, detail ?? `The server answered with status ${status}. Try again in a moment.`, status);

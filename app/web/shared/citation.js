@@ -32,6 +32,6 @@ export function citation({ metadata, url, page, section }, lead) {
     lead,
     written && el("span", written),
     outsideLink(url || addressOf(metadata) || asText(metadata.url)),
-    metadata.sample === true && el("span.badge", "Model-written"),
+    asText(metadata.note).startsWith("Model-written") && el("span.badge", "Model-written"),
   );
 }

@@ -6,7 +6,7 @@ const FIELDS = [
   ["from", "From year", YEAR],
   ["to", "To year", YEAR],
   ["journal", "Journals", { placeholder: "Lancet; BMJ" }],
-  ["publication", "Publication types", { placeholder: "Review; Clinical Trial" }],
+  ["publication", "Publication types", { placeholder: "Clinical Trial" }],
   ["ids", "PMIDs, DOIs or ids", { placeholder: "Any" }],
 ];
 
@@ -48,7 +48,7 @@ export class Filters {
   forRequest() {
     if (!this.entries().length) return null;
     const { form } = this;
-    const ids = listed(form.ids, /[,;]*\s+|[,;](?=\d{4,}(?:[,;\s]|$)|10\.)|,/);
+    const ids = listed(form.ids, /;?\s|,/);
     const lists = { journal: listed(form.journal, ";"), publication_types: listed(form.publication, ";") };
     const metadata = Object.fromEntries(Object.entries(lists).filter(([, values]) => values.length));
     if (form.unretracted.checked) metadata.retracted = false;

@@ -34,7 +34,7 @@ export class JobList {
   /** `isOwn` means that the user has just started it, and is waiting for it. */
   add(job, isOwn = false) {
     if (this.#cards.has(job.id)) return;
-    const card = el("div.job", { role: "group", ariaLabel: `${this.titles[job.kind]} ${job.collection}` });
+    const card = el("div.job", { role: "group", tabIndex: -1, ariaLabel: `${this.titles[job.kind]} ${job.collection}` });
     card.dataset.created = job.created_at;
     this.#cards.set(job.id, card);
     this.#list.insertBefore(card, [...this.#list.children].find((each) => each.dataset.created < job.created_at) ?? null);
@@ -69,6 +69,7 @@ export class JobList {
         await pause(SLOWEST_POLL_SECONDS);
       }
     }
+    if (live.contains(document.activeElement)) card.focus();
     live.remove();
     card.append(fill(el("div.stack"), job.error && el("p.failure", job.error.detail), this.results(job)));
     if (!wasRunning) return;

@@ -10,7 +10,8 @@ export const loading = (text) => el("p.loading", { role: "status" }, text);
 
 export function failure(error, retry) {
   const withAnotherKey = async () => (await askForKey("read-only")) && retry();
-  const remedy = error.code === "read_only_key" ? button("Use another key", withAnotherKey) : button("Try again", retry);
+  const again = error.code === "key_required" ? "Enter the key" : "Try again";
+  const remedy = error.code === "read_only_key" ? button("Use another key", withAnotherKey) : button(again, retry);
   // Sending the same mistake again would not help.
   const mayPass = ![404, 413, 422].includes(error.status);
   return el("div.failure", { role: "alert" }, el("p", error.message), mayPass && remedy);

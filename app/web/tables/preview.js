@@ -36,14 +36,14 @@ function paperRow(row, collection) {
   return el(
     row.retracted ? "tr.is-retracted" : "tr",
     el("th", { scope: "row" }, opener(...opening), citation({ metadata: row, url: row.url })),
-    row.cells.map((cell) => el("td", cell ? answerIn(cell, opening) : el("span.hint", "Not stated"))),
+    row.cells.map((cell) => el("td", cell ? answerIn(cell, opening) : el("span.hint", "None found"))),
   );
 }
 
 function answerIn(cell, opening) {
   return [
     button(el("strong", cell.answer), () => openDocument(...opening, cell), ".link", { ariaHasPopup: "dialog" }),
-    el("span.hint", ` score ${cell.score.toFixed(2)}`),
+    el("span.hint", ` score\u00a0${cell.score.toFixed(2)}`),
     [cell, ...cell.more_quotes].map(({ quote }) => !cell.answer.includes(quote) && el("blockquote", quote)),
   ];
 }

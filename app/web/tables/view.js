@@ -1,13 +1,21 @@
 // Starting an evidence table.
 import { path, post } from "../shared/api.js";
 import { followCollections } from "../shared/collections.js";
-import { button, byId, counted, el, numberOrNull, onSubmit } from "../shared/dom.js";
+import { button, byId, counted, el, fill, numberOrNull, onSubmit } from "../shared/dom.js";
 import { download } from "../shared/download.js";
 import { Filters } from "../shared/filters.js";
 import { JobList } from "../shared/jobs.js";
 import { action, attempt } from "../shared/states.js";
 import { showTable } from "./preview.js";
 
+const USUAL = {
+  "Sample size": "What was the sample size?",
+  Design: "What was the study design?",
+  Drug: "Which drug was tested?",
+  Randomised: "Was the trial randomised?",
+  "Primary outcome": "What was the primary outcome?",
+  Conclusion: "What did the authors conclude?",
+};
 const form = byId("table-form");
 const filters = new Filters(form);
 
@@ -30,11 +38,15 @@ const jobs = new JobList(byId("table-jobs"), {
 
 export const showTables = () => jobs.refresh();
 
+const questions = () => form.questions.value.split("\n").filter((line) => line.trim());
+const add = (question) => (form.questions.value = [...new Set([...questions(), question])].join("\n"));
+
+fill(byId("suggested"), Object.entries(USUAL).map(([name, question]) => button(`+ ${name}`, () => add(question), ".chip")));
 followCollections(form.collection);
 onSubmit(form, () =>
   attempt(form.querySelector("button.primary"), async () => {
     const body = {
-      questions: form.questions.value.split("\n").filter((line) => line.trim()),
+      questions: questions(),
       query: form.query.value.trim() || null,
       limit: numberOrNull(form.limit),
       filters: filters.forRequest(),
