@@ -52,9 +52,9 @@ class PrivateFormatter(logging.Formatter):
         self._as_json = as_json
 
     def format(self, record: logging.LogRecord) -> str:
-        # Libraries fill their messages with URLs and pieces of input.
+        # Libraries fill their messages with URLs and pieces of input, and asyncio adds a line with an exception's.
         is_trusted = record.name.partition(".")[0] in _TRUSTED_LOGGERS
-        message = (record.getMessage() if is_trusted else str(record.msg)).strip()
+        message = (record.getMessage() if is_trusted else str(record.msg).partition("\n")[0]).strip()
         given = {**getattr(record, "fields", {}), "request_id": request_id.get()}
         fields = {name: value for name, value in given.items() if value is not None}
         trace = {"exception": _trace(record.exc_info[1])} if record.exc_info and record.exc_info[1] else {}

@@ -5,7 +5,6 @@ import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Send
 
@@ -13,6 +12,7 @@ from app.api.body_limit import MAX_STORED_VALUES, MAX_VALUES, Bodies, check_shap
 from app.api.calls import LARGE_BODY_BYTES, Permission, Policy
 from app.api.exchange import Exchange
 from app.api.lanes import Lane, LaneName
+from app.api.large_bodies import off_the_event_loop
 from app.errors import MedspanError, TimedOut, Unavailable
 from app.inference.urgency import Work, current_work
 from app.service import Service
@@ -81,18 +81,10 @@ class Admission:
             check_shape(body, MAX_STORED_VALUES if policy.permission == Permission.CHANGE else MAX_VALUES)
             await self._app(exchange.scope, _replay(body, departure), send)
 
-        if len(body) <= LARGE_BODY_BYTES or exchange.scope["method"] != "POST":
+        if len(body) > LARGE_BODY_BYTES and exchange.scope["method"] == "POST":
+            await off_the_event_loop(run, exchange.send)
+        else:
             await run(exchange.send)
-            return
-        # FastAPI parses and validates on the event loop, where a large body would hold up every other request.
-        messages: list[Message] = []
-
-        async def keep(message: Message) -> None:
-            messages.append(message)
-
-        await run_in_threadpool(lambda: asyncio.run(run(keep)))
-        for message in messages:
-            await exchange.send(message)
 
 
 async def _in_turn(handle: Callable[[], Awaitable[None]], exchange: Exchange, lane: Lane, work: Work) -> None:

@@ -6,8 +6,9 @@ from pydantic import BaseModel
 from app.answering.responses import AnswerResponse, ExpectedType, Quote, RankedAnswer
 from app.api.answer_requests import AnswerRequest, BatchRequest, PassagesRequest, RerankRequest, documents_of
 from app.api.dependencies import ServiceDep
+from app.api.large_bodies import LargeBodyRoute
 
-router = APIRouter(tags=["answering"])
+router = APIRouter(tags=["answering"], route_class=LargeBodyRoute)
 
 
 class BatchResponse(BaseModel):

@@ -6,7 +6,7 @@ from enum import IntEnum
 from http import HTTPMethod
 
 from fastapi.routing import iter_route_contexts
-from starlette.routing import BaseRoute, Mount
+from starlette.routing import BaseRoute, Mount, get_route_path
 from starlette.types import Scope
 
 from app.api.lanes import LaneName
@@ -86,7 +86,7 @@ class Calls:
         """The first match, as the router takes it. A call that does not exist has no policy."""
         method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "OTHER"
         wanted = "GET" if method == "HEAD" else method
-        path = scope["path"].removeprefix(scope.get("root_path", ""))
+        path = get_route_path(scope)
         nearest, allowed = "other", set[str]()
         for pattern, route, methods, is_mount in self._routes:
             if pattern.match(path):

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from app.api.collections import ChangedCollection, ExistingCollection
 from app.api.dependencies import ServiceDep
+from app.api.large_bodies import LargeBodyRoute
 from app.api.schemas import Text
 from app.corpus.documents import Document, Part
 from app.corpus.export import as_json
@@ -23,7 +24,7 @@ _EXAMPLE: dict[str, Any] = {
     "metadata": {"year": 2024},
 }
 
-router = APIRouter(prefix="/collections/{name}/documents", tags=["documents"])
+router = APIRouter(prefix="/collections/{name}/documents", tags=["documents"], route_class=LargeBodyRoute)
 
 
 class DocumentPart(RequestModel):

@@ -40,7 +40,7 @@ def listen(host: str, port: int, settings: Settings) -> socket.socket:
         raise Unavailable("cannot_listen", detail) from error
 
 
-def address_of(listener: socket.socket) -> str:
+def _address_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
@@ -64,5 +64,8 @@ def run_server(app: ASGIApp, listener: socket.socket, settings: Settings) -> Non
         signal.signal(each, lambda *_: setattr(server, "should_exit", True))
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.freeze()  # A full collection stops every thread while it walks the imported modules.
-    log.info("Serving the page at %s/ and Swagger UI at %s/docs", *[address_of(listener)] * 2)
+    # A response's head and body are written apart, and the body must not wait for the head's acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    address = _address_of(listener)
+    log.info("The page is at %s/ and Swagger UI at %s/docs", address, address)
     server.run([listener])

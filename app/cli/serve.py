@@ -2,8 +2,6 @@ from typing import Annotated
 
 import typer
 
-from app.cli.console import stderr
-
 
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on. Any but loopback needs a key.")] = "127.0.0.1",
@@ -12,7 +10,7 @@ def serve(
 ) -> None:
     """Start the HTTP service."""
     from app.api.application import create_app
-    from app.api.server import address_of, listen, run_server
+    from app.api.server import listen, run_server
     from app.demo import load_demo
     from app.inference.catalogue import DEFAULT_BUNDLES, active_bundle
     from app.inference.devices import choose_device
@@ -31,6 +29,4 @@ def serve(
         service.load_in_background()
         if demo:
             load_demo(library)
-        if stderr.is_terminal:
-            stderr.print(f"The page: {address_of(listener)}/\nSwagger UI: {address_of(listener)}/docs")
         run_server(create_app(service), listener, settings)
