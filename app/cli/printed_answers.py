@@ -14,6 +14,14 @@ _QUOTES_SHOWN = 3
 def print_answers(reply: AnswerResponse, is_filtered: bool) -> None:
     if not reply.answers:
         _print_no_answer(reply.nearest, is_filtered)
+    elif reply.type == "summary":
+        stdout.print(Text("In the sources' own words", "bold"))
+        _print_quotes(reply.answers[0].evidence, len(reply.answers[0].evidence))
+    else:
+        _print_scored(reply)
+
+
+def _print_scored(reply: AnswerResponse) -> None:
     for rank, answer in enumerate(reply.answers, 1):
         if rank > 1:
             stdout.print()
@@ -21,13 +29,12 @@ def print_answers(reply: AnswerResponse, is_filtered: bool) -> None:
             "factoid": f"{rank}. {answer.text}",
             "list": f"- {answer.text}",
             "yesno": answer.text.capitalize(),
-            "summary": "In the sources' own words",
         }[reply.type]
         _print_title(title, answer, reply.calibrated)
         if reply.type == "yesno":
             _print_sides(answer)
         else:
-            _print_quotes(answer.evidence, len(answer.evidence) if reply.type == "summary" else _QUOTES_SHOWN)
+            _print_quotes(answer.evidence, _QUOTES_SHOWN)
 
 
 def _print_no_answer(nearest: Sequence[Evidence], is_filtered: bool) -> None:

@@ -148,9 +148,12 @@ def test_offline_busy_and_failed_states_say_what_to_do(page):
     page.context.set_offline(False)
     expect(page.locator("#banner")).to_be_empty()
 
+    loading = {"code": "judge_loading", "detail": "The judge is downloading."}
+    page.route("**/answer", lambda route: route.fulfill(status=503, json=loading), times=1)
     page.route("**/answer", lambda route: route.fulfill(status=429, headers={"Retry-After": "1"}), times=1)
     page.get_by_role("button", name="Try again").click()
     expect(page.locator("#banner")).to_contain_text("busy")
+    expect(page.locator("#banner")).to_contain_text("The judge is downloading.")
     expect(page.locator(".answer h3").first).to_have_text("Idarucizumab")
 
 

@@ -4,7 +4,7 @@ import { announce, button, counted, el } from "../shared/dom.js";
 import { save } from "../shared/download.js";
 import { action } from "../shared/states.js";
 import { confidence } from "./confidence.js";
-import { quotations } from "./evidence.js";
+import { passage, quotations } from "./evidence.js";
 import { answersCsv } from "./spreadsheet.js";
 
 const NOTHING = "The text doesn't say";
@@ -50,8 +50,10 @@ function copyButton(link) {
 
 function head(title, answer, reply) {
   const isUnsound = answer.evidence.some(backs) && answer.evidence.filter(backs).every(isRetracted);
+  // A summary is neither right nor wrong.
+  const chance = reply.type !== "summary" && confidence(answer.score, reply.calibrated);
   return [
-    el("div.answer-head", el("h3", { dir: "auto" }, title), confidence(answer.score, reply.calibrated)),
+    el("div.answer-head", el("h3", { dir: "auto" }, title), chance),
     isUnsound && el("p.failure", "This answer rests only on retracted work."),
   ];
 }
@@ -87,11 +89,7 @@ function verdict(answer, reply, asked) {
 }
 
 function summary(answer, reply, asked) {
-  return el(
-    "article.answer.card",
-    head("In the sources' own words", answer, reply),
-    quotations(answer.evidence, asked, Infinity),
-  );
+  return el("article.answer.card", head("In the sources' own words", answer, reply), passage(answer.evidence, asked));
 }
 
 function noAnswer({ nearest = [] }, asked, showGuesses) {
@@ -99,7 +97,10 @@ function noAnswer({ nearest = [] }, asked, showGuesses) {
   return el(
     "article.answer.card",
     el("h3", NOTHING),
-    el("p.hint", nearest.length ? "These sentences came nearest, but none answers it clearly." : `Nothing matched. ${advice}`),
+    el(
+      "p.hint",
+      nearest.length ? "These sentences came nearest, but none answers it clearly." : `Nothing matched. ${advice}`,
+    ),
     quotations(nearest, asked, 3),
     nearest.length && asked.body.min_score !== 0 && el("div.row", button("Show weak guesses", showGuesses)),
   );

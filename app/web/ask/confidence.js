@@ -1,6 +1,11 @@
 import { el } from "../shared/dom.js";
 
-const WORDS = [[0.85, "Very likely"], [0.6, "Likely"], [0.3, "Possible"], [0, "Unlikely"]];
+const WORDS = [
+  [0.85, "Very likely"],
+  [0.6, "Likely"],
+  [0.3, "Possible"],
+  [0, "Unlikely"],
+];
 
 /** A score in plain words. Only a calibrated one may be read as a chance. */
 export function confidence(score, isCalibrated) {

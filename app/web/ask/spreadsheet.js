@@ -4,7 +4,19 @@ import { toCsv } from "../shared/csv.js";
 import { asText } from "../shared/text.js";
 
 const ANSWER_COLUMNS = ["question", "type", "answer", "score", "calibrated", "variants"];
-const EVIDENCE_COLUMNS = ["stance", "quote", "context", "title", "document_id", "url", "page", "section", "field", "start", "end"];
+const EVIDENCE_COLUMNS = [
+  "stance",
+  "quote",
+  "context",
+  "title",
+  "document_id",
+  "url",
+  "page",
+  "section",
+  "field",
+  "start",
+  "end",
+];
 const METADATA_COLUMNS = ["authors", "journal", "year", "doi"];
 
 export function answersCsv(question, { type, answers, nearest, calibrated }) {

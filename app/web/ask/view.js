@@ -38,9 +38,14 @@ function submit() {
   form.q.value = form.q.value.trim();
   showSource();
   if (!form.reportValidity()) return;
-  const fields = [["q", form.q.value], ["collection", form.collection.value], ["type", form.type.value]];
+  const fields = [
+    ["q", form.q.value],
+    ["collection", form.collection.value],
+    ["type", form.type.value],
+  ];
   // Pasted text is not stored, so a question about it has no link.
-  const entries = form.collection.value === PASTED ? [] : [...fields.filter(([, value]) => value), ...filters.entries()];
+  const entries =
+    form.collection.value === PASTED ? [] : [...fields.filter(([, value]) => value), ...filters.entries()];
   const link = linkOf(new URLSearchParams(entries));
   if (link !== askedLink) history.pushState(null, "", link);
   remember(link);
@@ -88,10 +93,15 @@ form.collection.append(pastedOption);
 followCollections(form.collection, pastedOption);
 onCollections((collections) => {
   showSource();
-  showExamples(collections.some(({ name }) => name === DEMO), askExample);
+  showExamples(
+    collections.some(({ name }) => name === DEMO),
+    askExample,
+  );
   if (answers.element.ariaBusy || answers.element.querySelector(".results, .failure, .loading")) return;
   const library = el("a", { href: "#library" }, "add papers in the Library");
-  answers.show(!collections.length && empty("There are no collections yet", "Paste some text above, or ", library, "."));
+  answers.show(
+    !collections.length && empty("There are no collections yet", "Paste some text above, or ", library, "."),
+  );
 });
 form.collection.addEventListener("change", showSource);
 form.q.addEventListener("keydown", (event) => {

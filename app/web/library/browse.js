@@ -23,7 +23,9 @@ function show() {
   const collection = form.collection.value;
   form.hidden = !collection;
   if (!collection) return documents.show(empty("No papers yet", "Drop some files above, or import from PubMed."));
-  return documents.load("Fetching documents…", (signal) => (query ? found(collection, signal) : page(collection, signal)));
+  return documents.load("Fetching documents…", (signal) =>
+    query ? found(collection, signal) : page(collection, signal),
+  );
 }
 
 async function found(collection, signal) {
@@ -31,7 +33,13 @@ async function found(collection, signal) {
   const summary = hits.length === HITS ? `The best ${HITS} matches` : `${counted(hits.length, "document")} found`;
   announce(summary);
   if (!hits.length) return empty("Nothing matches", "Try other words, or clear the search.");
-  return [el("p.hint", summary), el("ul.card.rows", hits.map((hit) => entry(collection, { ...hit, id: hit.document_id })))];
+  return [
+    el("p.hint", summary),
+    el(
+      "ul.card.rows",
+      hits.map((hit) => entry(collection, { ...hit, id: hit.document_id })),
+    ),
+  ];
 }
 
 async function page(collection, signal) {
@@ -48,7 +56,10 @@ async function page(collection, signal) {
       action("Delete collection", () => deleteCollection(collection), ".quiet.danger"),
     ),
     reply.total
-      ? el("ul.card.rows", reply.documents.map((each) => entry(collection, each)))
+      ? el(
+          "ul.card.rows",
+          reply.documents.map((each) => entry(collection, each)),
+        )
       : empty("This collection is empty", "Add papers to it above."),
     pager(offset, PAGE, reply.total, turnTo),
   ];
@@ -76,7 +87,13 @@ function entry(collection, source) {
 }
 
 async function deleteDocument(collection, id, title) {
-  if (!(await confirmDeletion("Delete this document?", `“${title}” will be removed from the collection ${collection}. This cannot be undone.`))) return;
+  if (
+    !(await confirmDeletion(
+      "Delete this document?",
+      `“${title}” will be removed from the collection ${collection}. This cannot be undone.`,
+    ))
+  )
+    return;
   await remove(path`collections/${collection}/documents/${id}`);
   announce(`Deleted ${title}.`);
   await refreshCollections();

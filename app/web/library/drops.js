@@ -15,10 +15,12 @@ export function acceptDrops(section, zone, onFiles) {
     event.preventDefault();
     zone.classList.remove("is-over");
     if (section.hidden) return;
-    const found = [...event.dataTransfer.items].filter(({ kind }) => kind === "file").map((item) => {
-      const entry = item.webkitGetAsEntry();
-      return entry?.isDirectory ? filesIn(entry) : item.getAsFile();
-    });
+    const found = [...event.dataTransfer.items]
+      .filter(({ kind }) => kind === "file")
+      .map((item) => {
+        const entry = item.webkitGetAsEntry();
+        return entry?.isDirectory ? filesIn(entry) : item.getAsFile();
+      });
     onFiles((await Promise.all(found)).flat());
   });
 }
@@ -27,7 +29,7 @@ async function filesIn(entry) {
   if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
   const [reader, found] = [entry.createReader(), []];
   // A folder comes a hundred entries at a time.
-  for (let some; (some = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length; ) {
+  for (let some; (some = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length;) {
     found.push(...some.filter(({ name }) => !name.startsWith(".")).map(filesIn));
   }
   return (await Promise.all(found)).flat();

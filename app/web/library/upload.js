@@ -11,7 +11,15 @@ export async function upload(url, files, onAccepted) {
   const [body, stop, bar] = [new FormData(), new AbortController(), el("progress", { ariaLabel: "Upload" })];
   for (const file of files) body.append("file", file);
   const label = el("span", { role: "status" }, `Uploading ${counted(files.length, "file")}`);
-  const card = el("div.card", el("div.row", label, bar, button("Stop", () => stop.abort())));
+  const card = el(
+    "div.card",
+    el(
+      "div.row",
+      label,
+      bar,
+      button("Stop", () => stop.abort()),
+    ),
+  );
   uploads.append(card);
   try {
     const send = withProgress((share) => (bar.value = share));

@@ -28,7 +28,9 @@ function importFiles(files) {
   if (!destination.reportValidity()) return;
   const named = ["text", "title"].filter((field) => filesForm.elements[field].value.trim());
   const columns = new URLSearchParams(named.map((field) => ["column", `${field}=${filesForm.elements[field].value}`]));
-  upload(`${path`collections/${destination.collection.value}/imports`}?${columns}`, files, (job) => jobs.add(job, true));
+  upload(`${path`collections/${destination.collection.value}/imports`}?${columns}`, files, (job) =>
+    jobs.add(job, true),
+  );
 }
 
 onSubmit(pubmedForm, () => {
@@ -39,7 +41,12 @@ onSubmit(pubmedForm, () => {
   });
 });
 onSubmit(destination, () => byId("choose-files").focus());
-onCollections((collections) => fill(byId("collection-names"), collections.map(({ name }) => el("option", { value: name }))));
+onCollections((collections) =>
+  fill(
+    byId("collection-names"),
+    collections.map(({ name }) => el("option", { value: name })),
+  ),
+);
 acceptDrops(byId("library"), byId("drop-zone"), importFiles);
 byId("choose-files").onclick = () => destination.reportValidity() && filesForm.files.click();
 filesForm.files.onchange = () => {

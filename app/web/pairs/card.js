@@ -17,7 +17,11 @@ function passage(pair, place, isWhole) {
 export function pairCard(pair, onChange) {
   const flaw = el("p.flaw", { id: `flaw-${pair.number}`, role: "status" });
   const [question, answer] = ["question", "answer"].map((name) => {
-    const field = el("textarea", { rows: 1, value: decisionOn(pair)[name], oninput: () => change({ [name]: field.value }) });
+    const field = el("textarea", {
+      rows: 1,
+      value: decisionOn(pair)[name],
+      oninput: () => change({ [name]: field.value }),
+    });
     field.onkeydown = (event) => event.key === "Enter" && event.preventDefault();
     field.setAttribute("aria-describedby", flaw.id);
     return field;

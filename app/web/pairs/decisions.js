@@ -17,7 +17,10 @@ export function decide(pair, change) {
 export function placeOf(pair, answer) {
   if (answer === pair.answer) return { start: pair.answer_start, quote: answer };
   if (!answer.trim()) return null;
-  const words = answer.trim().replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
+  const words = answer
+    .trim()
+    .replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")
+    .replace(/\s+/g, "\\s+");
   const matches = [...pair.context.matchAll(new RegExp(`(?<![\\p{L}\\p{N}])${words}(?![\\p{L}\\p{N}])`, "giu"))];
   const places = matches.map((match) => ({ start: lengthOf(pair.context.slice(0, match.index)), quote: match[0] }));
   const distance = ({ start }) => Math.abs(start - pair.answer_start);
@@ -38,11 +41,13 @@ export function standingOf(pair) {
 
 /** The accepted pairs as JSON Lines, which `medspan-train adapt --labelled` reads. */
 export function trainingFile(pairs) {
-  const lines = pairs.filter((pair) => standingOf(pair) === "accepted").map((pair) => {
-    const { question, answer } = decisionOn(pair);
-    const { start, quote } = placeOf(pair, answer);
-    const { id, context, document_id } = pair;
-    return `${JSON.stringify({ id, question: question.trim(), answer: quote, context, answer_start: start, document_id })}\n`;
-  });
+  const lines = pairs
+    .filter((pair) => standingOf(pair) === "accepted")
+    .map((pair) => {
+      const { question, answer } = decisionOn(pair);
+      const { start, quote } = placeOf(pair, answer);
+      const { id, context, document_id } = pair;
+      return `${JSON.stringify({ id, question: question.trim(), answer: quote, context, answer_start: start, document_id })}\n`;
+    });
   return lines.join("");
 }

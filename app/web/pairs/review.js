@@ -36,7 +36,13 @@ function load(job) {
 function review(pairs) {
   const [tally, list] = [el("span.grow", { role: "status" }), el("div.stack")];
   const downloadButton = button("Download accepted", () => save(FILE, trainingFile(pairs)), ".primary");
-  let offset = Math.floor(Math.max(pairs.findIndex((pair) => standingOf(pair) === "open"), 0) / PAGE) * PAGE;
+  let offset =
+    Math.floor(
+      Math.max(
+        pairs.findIndex((pair) => standingOf(pair) === "open"),
+        0,
+      ) / PAGE,
+    ) * PAGE;
 
   function count() {
     const totals = { accepted: 0, rejected: 0, open: 0, flawed: 0 };
@@ -55,13 +61,21 @@ function review(pairs) {
   }
 
   redraw = () => {
-    fill(list, pairs.slice(offset, offset + PAGE).map((pair) => pairCard(pair, count)), pager(offset, PAGE, pairs.length, turnTo));
+    fill(
+      list,
+      pairs.slice(offset, offset + PAGE).map((pair) => pairCard(pair, count)),
+      pager(offset, PAGE, pairs.length, turnTo),
+    );
     count();
   };
   redraw();
   return [
     el("h2", `Review ${pairs.length === MOST ? "the first " : ""}${counted(pairs.length, "pair")}`),
-    el("p.hint", "Your work is saved in this browser. To train on it: ", el("code", `medspan-train adapt --labelled ${FILE}`)),
+    el(
+      "p.hint",
+      "Your work is saved in this browser. To train on it: ",
+      el("code", `medspan-train adapt --labelled ${FILE}`),
+    ),
     el("div.row.review-bar", tally, downloadButton),
     list,
   ];

@@ -17,9 +17,14 @@ const jobs = new JobList(byId("pairs-jobs"), {
     return `${counted(report.pairs, "pair")} from ${counted(report.documents, "document")}.`;
   },
   results({ id, report, status }) {
-    if (!report.pairs) return status === "succeeded" && el("p.hint", "No question passed the checks. Try more documents.");
+    if (!report.pairs)
+      return status === "succeeded" && el("p.hint", "No question passed the checks. Try more documents.");
     const downloadAll = () => download("pairs.csv", `${path`jobs/${id}/result`}?format=csv`);
-    return el("div.row", button("Review", () => openReview(id)), action("Download unreviewed CSV", downloadAll, ".quiet"));
+    return el(
+      "div.row",
+      button("Review", () => openReview(id)),
+      action("Download unreviewed CSV", downloadAll, ".quiet"),
+    );
   },
   onEnd: (job, isOwn) => isOwn && job.report.pairs && !isReviewing() && openReview(job.id),
 });
@@ -32,7 +37,11 @@ export function showPairs() {
 followCollections(form.collection);
 onSubmit(form, () =>
   attempt(form.querySelector("button.primary"), async () => {
-    const body = { generator: form.generator.value || null, limit: numberOrNull(form.limit), max_pairs: numberOrNull(form.max_pairs) };
+    const body = {
+      generator: form.generator.value || null,
+      limit: numberOrNull(form.limit),
+      max_pairs: numberOrNull(form.max_pairs),
+    };
     jobs.add(await post(path`collections/${form.collection.value}/qa-pairs`, body), true);
   }),
 );

@@ -1,5 +1,5 @@
 // Calls to the server. URLs are relative, so the page also works under a proxy's path.
-import { showBusy, watchServer } from "./connection.js";
+import { waitSaying, watchServer } from "./connection.js";
 import { askForKey, authorization } from "./key.js";
 
 const RETRIES = 3;
@@ -20,20 +20,26 @@ export function path(pieces, ...values) {
   return String.raw(pieces, ...values.map(encodeURIComponent));
 }
 
-/** Resolves to a successful response. It asks for the key when one is needed, and waits out a busy server. */
+/** Resolves to a successful response. It asks for the key when one is needed, and waits for a busy server or a model. */
 export async function request(url, { method = "GET", json, body, signal, send = fetch } = {}) {
-  for (let retries = 0; ; ) {
+  for (let retries = 0; ;) {
     const sent = authorization();
     const headers = { ...(sent && { Authorization: sent }), ...(json && { "Content-Type": "application/json" }) };
-    const response = await send(url, { method, headers, signal, body: json ? JSON.stringify(json) : body }).catch(() => {
-      signal?.throwIfAborted();
-      watchServer();
-      throw new Problem("offline", "The server did not answer. Check your connection, and that medspan is running.");
-    });
+    const response = await send(url, { method, headers, signal, body: json ? JSON.stringify(json) : body }).catch(
+      () => {
+        signal?.throwIfAborted();
+        watchServer();
+        throw new Problem("offline", "The server did not answer. Check your connection, and that medspan is running.");
+      },
+    );
     if (response.ok) return response;
     if (response.status === 401 && (sent !== authorization() || (await askForKey(sent ? "wrong" : "needed")))) continue;
-    if (response.status !== 429 || retries++ === RETRIES) throw await problemIn(response);
-    await showBusy(Number(response.headers.get("Retry-After")) || 1);
+    const problem = await problemIn(response);
+    const seconds = Number(response.headers.get("Retry-After")) || 1;
+    if (problem.code?.endsWith("_loading")) await waitSaying(`${problem.message} The page will wait for it.`, seconds);
+    else if (response.status === 429 && retries++ < RETRIES)
+      await waitSaying("The server is busy. Trying again…", seconds);
+    else throw problem;
   }
 }
 

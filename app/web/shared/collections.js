@@ -39,6 +39,7 @@ export function followCollections(select, lastOption) {
     const none = !names.length && el("option", { value: "" }, "None yet: add papers in the Library");
     fill(select, options, lastOption ?? none);
     if (chosen.has(select)) choose(select, chosen.get(select));
-    else select.value = names.find((name) => name === "default") ?? names.find((name) => name !== DEMO) ?? names[0] ?? "";
+    else
+      select.value = names.find((name) => name === "default") ?? names.find((name) => name !== DEMO) ?? names[0] ?? "";
   });
 }

@@ -1,10 +1,11 @@
 // The banner that says when the server is starting, busy or out of reach.
-import { byId, counted, el, fill } from "./dom.js";
+import { byId, el, fill } from "./dom.js";
 
 const CHECK_SECONDS = 2;
 const OFFLINE = "The server cannot be reached. Check your connection, and that medspan is running. Trying again…";
 let isWatching = false;
 let isLost = false;
+let clearing = null;
 
 export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 
@@ -29,8 +30,11 @@ export async function watchServer() {
   isWatching = isLost = false;
 }
 
-export async function showBusy(seconds) {
-  show(`The server is busy. Trying again in ${counted(seconds, "second")}…`);
+export async function waitSaying(text, seconds) {
+  clearTimeout(clearing);
+  show(text);
   await pause(seconds);
-  show("");
+  // The next try may have to wait too, and a banner that came and went would shake the page.
+  clearTimeout(clearing);
+  clearing = setTimeout(() => isWatching || show(""), CHECK_SECONDS * 1000);
 }

@@ -10,7 +10,11 @@ const FIELDS = [
   ["ids", "PMIDs, DOIs or ids", { placeholder: "Any" }],
 ];
 
-const listed = (field, separator) => field.value.split(separator).map((item) => item.trim()).filter(Boolean);
+const listed = (field, separator) =>
+  field.value
+    .split(separator)
+    .map((item) => item.trim())
+    .filter(Boolean);
 
 export class Filters {
   constructor(form) {
@@ -20,7 +24,10 @@ export class Filters {
     fill(
       this.element,
       el("summary", "Filters ", this.badge),
-      el("div.fields", FIELDS.map(([name, label, properties]) => el("label", label, el("input", { name, ...properties })))),
+      el(
+        "div.fields",
+        FIELDS.map(([name, label, properties]) => el("label", label, el("input", { name, ...properties }))),
+      ),
       el(
         "div.row.spread",
         el("label.inline", el("input", { type: "checkbox", name: "unretracted" }), "Leave out retracted papers"),
@@ -52,7 +59,12 @@ export class Filters {
     const lists = { journal: listed(form.journal, ";"), publication_types: listed(form.publication, ";") };
     const metadata = Object.fromEntries(Object.entries(lists).filter(([, values]) => values.length));
     if (form.unretracted.checked) metadata.retracted = false;
-    return { ids: ids.length ? ids : null, year_from: numberOrNull(form.from), year_to: numberOrNull(form.to), metadata };
+    return {
+      ids: ids.length ? ids : null,
+      year_from: numberOrNull(form.from),
+      year_to: numberOrNull(form.to),
+      metadata,
+    };
   }
 
   #count() {

@@ -6,7 +6,13 @@ import { action, failure } from "./states.js";
 
 const SHOWN = 3;
 const [FIRST_POLL_SECONDS, SLOWEST_POLL_SECONDS] = [0.25, 2];
-const STATUS = { queued: "Waiting its turn", running: "Running", succeeded: "Done", failed: "Failed", cancelled: "Stopped" };
+const STATUS = {
+  queued: "Waiting its turn",
+  running: "Running",
+  succeeded: "Done",
+  failed: "Failed",
+  cancelled: "Stopped",
+};
 
 const isOver = (job) => !["queued", "running"].includes(job.status);
 
@@ -34,10 +40,17 @@ export class JobList {
   /** `isOwn` means that the user has just started it, and is waiting for it. */
   add(job, isOwn = false) {
     if (this.#cards.has(job.id)) return;
-    const card = el("div.job", { role: "group", tabIndex: -1, ariaLabel: `${this.titles[job.kind]} ${job.collection}` });
+    const card = el("div.job", {
+      role: "group",
+      tabIndex: -1,
+      ariaLabel: `${this.titles[job.kind]} ${job.collection}`,
+    });
     card.dataset.created = job.created_at;
     this.#cards.set(job.id, card);
-    this.#list.insertBefore(card, [...this.#list.children].find((each) => each.dataset.created < job.created_at) ?? null);
+    this.#list.insertBefore(
+      card,
+      [...this.#list.children].find((each) => each.dataset.created < job.created_at) ?? null,
+    );
     this.element.hidden = false;
     if (isOwn) announce(`Started: ${card.ariaLabel}.`);
     this.#follow(job, card, isOwn);
@@ -52,7 +65,12 @@ export class JobList {
     const [url, wasRunning] = [path`jobs/${job.id}`, isOwn || !isOver(job)];
     const [status, tally] = [el("span.badge"), el("p.hint")];
     const bar = el("progress", { ariaLabel: "Progress" });
-    const live = el("div.row", { hidden: isOver(job) }, bar, action("Stop", () => remove(url)));
+    const live = el(
+      "div.row",
+      { hidden: isOver(job) },
+      bar,
+      action("Stop", () => remove(url)),
+    );
     const when = new Date(job.created_at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
     fill(card, el("div.row", el("strong", card.ariaLabel), status, el("span.hint.when", when)), live, tally);
     for (let seconds = FIRST_POLL_SECONDS; ; seconds = Math.min(seconds * 1.1, SLOWEST_POLL_SECONDS)) {
@@ -65,7 +83,8 @@ export class JobList {
       try {
         job = await get(url);
       } catch (error) {
-        if ([401, 404].includes(error.status)) return live.replaceWith(failure(error, () => this.#follow(job, card, isOwn)));
+        if ([401, 404].includes(error.status))
+          return live.replaceWith(failure(error, () => this.#follow(job, card, isOwn)));
         await pause(SLOWEST_POLL_SECONDS);
       }
     }

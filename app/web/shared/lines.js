@@ -4,7 +4,7 @@ import { request } from "./api.js";
 export async function firstLines(url, most, signal) {
   const reader = (await request(url, { signal })).body.pipeThrough(new TextDecoderStream()).getReader();
   const records = [];
-  for (let rest = ""; records.length < most; ) {
+  for (let rest = ""; records.length < most;) {
     const { value, done } = await reader.read();
     if (done) return records;
     const lines = (rest + value).split("\n");

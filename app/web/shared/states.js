@@ -75,7 +75,10 @@ export async function attempt(control, act) {
   try {
     await act();
   } catch (error) {
-    failures.set(control, failure(error, () => attempt(control, act)));
+    failures.set(
+      control,
+      failure(error, () => attempt(control, act)),
+    );
     control.closest(".row").after(failures.get(control));
   }
   control.ariaDisabled = null;

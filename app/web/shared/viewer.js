@@ -10,7 +10,8 @@ const CHANGED = "This document has changed since it was quoted, so the quote is 
 const dialog = byId("viewer");
 const body = new Panel(byId("viewer-body"));
 
-export const storedDocument = (collection, id) => (signal) => get(path`collections/${collection}/documents/${id}`, signal);
+export const storedDocument = (collection, id) => (signal) =>
+  get(path`collections/${collection}/documents/${id}`, signal);
 
 /** A document's title, as a button that opens it. */
 export function opener(title, load, place) {
@@ -37,13 +38,18 @@ function contentOf(source, place) {
   fill(byId("viewer-citation"), citation(source));
   return [
     place && !stands && el("p.notice", CHANGED),
-    source.text ? textOf(source, stands && place.field === "text" && place) : el("p.hint", "This record has only a title."),
+    source.text
+      ? textOf(source, stands && place.field === "text" && place)
+      : el("p.hint", "This record has only a title."),
   ];
 }
 
 function textOf({ text, parts }, place) {
   const all = parts?.[0]?.start === 0 ? parts : [{ start: 0 }, ...(parts ?? [])];
-  const pieces = cut(text, all.slice(1).map((part) => part.start));
+  const pieces = cut(
+    text,
+    all.slice(1).map((part) => part.start),
+  );
   return all.map((part, index) => {
     const opensWithHeading = pieces[index].startsWith(part.section?.split(" > ").at(-1));
     const label = [part.page && `Page ${part.page}`, !opensWithHeading && part.section].filter(Boolean).join(" · ");
@@ -65,7 +71,7 @@ function blocks(before, quote, after) {
 
 function split(text) {
   const pieces = [];
-  for (let from = 0; from < text.length; ) {
+  for (let from = 0; from < text.length;) {
     const ahead = text.slice(from + BLOCK, from + 2 * BLOCK);
     const gap = ahead.includes("\n") ? ahead.indexOf("\n") : ahead.indexOf(" ");
     let to = from + BLOCK + (gap < 0 ? BLOCK : gap + 1);

@@ -10,22 +10,36 @@ const [PAGE, MOST] = [25, 1000];
 const panel = new Panel(byId("table"));
 
 export async function showTable(job) {
-  const render = async (signal) => table(await get(`${path`jobs/${job.id}/result`}?format=json&limit=${MOST}`, signal), job);
+  const render = async (signal) =>
+    table(await get(`${path`jobs/${job.id}/result`}?format=json&limit=${MOST}`, signal), job);
   if (await panel.load("Fetching the table…", render)) panel.reveal();
 }
 
 function table({ questions, rows }, { collection, report }) {
   const [body, controls] = [el("tbody"), el("div")];
   function showFrom(offset) {
-    fill(body, rows.slice(offset, offset + PAGE).map((row) => paperRow(row, collection)));
-    fill(controls, pager(offset, PAGE, rows.length, (next) => (showFrom(next), panel.reveal())));
+    fill(
+      body,
+      rows.slice(offset, offset + PAGE).map((row) => paperRow(row, collection)),
+    );
+    fill(
+      controls,
+      pager(offset, PAGE, rows.length, (next) => (showFrom(next), panel.reveal())),
+    );
   }
   showFrom(0);
-  const head = el("tr", ["Paper", ...questions.map(({ question }) => question)].map((text) => el("th", { scope: "col" }, text)));
+  const head = el(
+    "tr",
+    ["Paper", ...questions.map(({ question }) => question)].map((text) => el("th", { scope: "col" }, text)),
+  );
   const title = `${counted(report.papers, "paper")} from ${collection}`;
   return [
     el("h2", title),
-    el("p.hint", "Choose an answer to check it in its paper.", report.papers > rows.length && " The downloads have the rows after these."),
+    el(
+      "p.hint",
+      "Choose an answer to check it in its paper.",
+      report.papers > rows.length && " The downloads have the rows after these.",
+    ),
     el("div.card.table-frame", { role: "region", ariaLabel: title, tabIndex: 0 }, el("table", el("thead", head), body)),
     controls,
   ];

@@ -22,10 +22,13 @@ const filters = new Filters(form);
 const jobs = new JobList(byId("table-jobs"), {
   heading: "Tables",
   titles: { "evidence-table": "Table from" },
-  tally: ({ report }) => (report.papers ? `${counted(report.papers, "paper")} read, ${counted(report.answered, "answer")} found.` : ""),
+  tally: ({ report }) =>
+    report.papers ? `${counted(report.papers, "paper")} read, ${counted(report.answered, "answer")} found.` : "",
   results(job) {
-    if (!job.report.papers) return job.status === "succeeded" && el("p.hint", "No paper matched. Loosen the subject or the filters.");
-    const saveAs = (format) => () => download(`evidence-table.${format}`, `${path`jobs/${job.id}/result`}?format=${format}`);
+    if (!job.report.papers)
+      return job.status === "succeeded" && el("p.hint", "No paper matched. Loosen the subject or the filters.");
+    const saveAs = (format) => () =>
+      download(`evidence-table.${format}`, `${path`jobs/${job.id}/result`}?format=${format}`);
     return el(
       "div.row",
       button("Show", () => showTable(job)),
@@ -41,7 +44,10 @@ export const showTables = () => jobs.refresh();
 const questions = () => form.questions.value.split("\n").filter((line) => line.trim());
 const add = (question) => (form.questions.value = [...new Set([...questions(), question])].join("\n"));
 
-fill(byId("suggested"), Object.entries(USUAL).map(([name, question]) => button(`+ ${name}`, () => add(question), ".chip")));
+fill(
+  byId("suggested"),
+  Object.entries(USUAL).map(([name, question]) => button(`+ ${name}`, () => add(question), ".chip")),
+);
 followCollections(form.collection);
 onSubmit(form, () =>
   attempt(form.querySelector("button.primary"), async () => {
