@@ -14,7 +14,9 @@ from app.corpus.documents import Document
 from app.corpus.jobs.runner import JobRunner
 from app.corpus.library import Library
 from app.errors import InvalidInput, MedspanError, Unavailable
+from app.inference.catalogue import DEFAULT_BUNDLES, active_bundle
 from app.inference.in_order import in_order
+from app.inference.model import PlainStage, StageModel
 from app.inference.urgency import stop_if_abandoned
 from app.settings import Settings
 from app.synthesis.loading import Synthesisers
@@ -33,6 +35,7 @@ class Service:
         self._answerer: Answerer | None = None
         self.synthesisers = Synthesisers(settings, lambda: self.answerer)
         self._loading = threading.Lock()
+        self._loads_ahead = False
         self._why_not_ready = "The models are loading. The first start also downloads and builds them."
 
     @cached_property
@@ -51,19 +54,29 @@ class Service:
                 self._answerer = Answerer(self.settings)
             return self._answerer
 
+    def models(self) -> dict[str, StageModel]:
+        """Every stage, loaded or not."""
+        loaded = self.answerer.models | self.synthesisers.models
+        return {each: loaded.get(each) or PlainStage(active_bundle(each, self.settings)) for each in DEFAULT_BUNDLES}
+
     def load_in_background(self) -> None:
+        """The reader first, so that other kinds of question are served while the judge downloads."""
+
         def load() -> None:
             try:
-                _ = self.answerer
+                self.answerer.judge.get()
             except Exception as error:  # or /ready would say "loading" for ever
                 self._why_not_ready = f"The models did not load: {error}"
                 log.error(self._why_not_ready, exc_info=not isinstance(error, MedspanError))
 
+        self._loads_ahead = True
         threading.Thread(target=load, name="load-models", daemon=True).start()
 
     def check_ready(self) -> None:
         if self._answerer is None:
             raise Unavailable("not_ready", self._why_not_ready)
+        if self._loads_ahead:
+            self._answerer.judge.check()
 
     def answer(self, query: Query) -> Result:
         stop_if_abandoned()

@@ -32,6 +32,10 @@ class Settings(BaseSettings):
     analyser: str | None = None
     selector: str | None = None
     reranker: str | None = None
+    classifier: str | None = None
+    lister: str | None = None
+    summariser: str | None = None
+    judge: str | None = None
     ncbi_api_key: SecretStr | None = None
     ncbi_email: str | None = None
     ncbi_url: str = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"

@@ -32,7 +32,7 @@ def _runs_on(piece: Span) -> bool:
     return piece.end - piece.start >= MAX_SENTENCE_CHARACTERS // 2 and piece.quote[-1] not in ".!?"
 
 
-def within_budget(ranked: Iterable[Sentence], characters: int) -> list[Sentence]:
+def within_budget(ranked: Iterable[Sentence], characters: int, cost_of_each: int = 0) -> list[Sentence]:
     """The leading sentences. A repeated one is read only once, so its copies are free and become evidence too."""
     chosen: list[Sentence] = []
     seen: set[str] = set()
@@ -41,7 +41,7 @@ def within_budget(ranked: Iterable[Sentence], characters: int) -> list[Sentence]
             if len(chosen) - len(seen) < _MOST_COPIES:
                 chosen.append(sentence)
         elif characters > 0:
-            characters -= len(text)
+            characters -= len(text) + cost_of_each
             seen.add(text)
             chosen.append(sentence)
     return chosen

@@ -1,45 +1,68 @@
 """The stages, joined."""
 
-import logging
-import time
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Protocol
 
 from app.answering.excerpts import whole_documents
+from app.answering.factoids import Factoids
 from app.answering.finding import Finder
-from app.answering.pooling import without_restatements
+from app.answering.judging.judge import Judge
+from app.answering.kinds.classifier import KindClassifier
+from app.answering.listing.lister import Lister
 from app.answering.records import Answer, Candidate, Kind, Result, Selection, Sentence
 from app.answering.reranking.offered import Offer, is_placed, place_offers
 from app.answering.reranking.reranker import Reranker
 from app.answering.reranking.shortlist import SENTENCES_CONSULTED
-from app.answering.reranking.support import support_features
+from app.answering.stopwatch import Stopwatch
+from app.answering.summarising.summariser import Summariser
 from app.corpus.documents import Document
 from app.errors import TooLarge
 from app.inference.catalogue import active_bundle
-from app.inference.model import StageModel
+from app.inference.loading import BackgroundLoad
+from app.inference.model import PlainStage, StageModel
+from app.inference.sessions import CPU
+from app.inference.urgency import current_work
 from app.settings import Settings
 from app.text.sentences import asking_part
 
 MAX_EXTRACTED_CHARACTERS = 1_000_000
 _NEAREST_SHOWN = 3
 
-log = logging.getLogger(__name__)
+
+class Responder(Protocol):
+    """Answers one kind of question from the selected sentences."""
+
+    @property
+    def calibrated(self) -> bool: ...
+    def answer(self, selection: Selection, min_score: float | None, clock: Stopwatch) -> list[Answer]: ...
 
 
 class Answerer:
     def __init__(self, settings: Settings) -> None:
         self._finder = Finder(settings)
+        self._classifier = KindClassifier(active_bundle("classifier", settings), self._finder.analyser)
         self._reranker = Reranker(active_bundle("reranker", settings))
-        self.calibrated = self._reranker.calibration.fitted_to == self._finder.fingerprints
-        if not self.calibrated:
-            log.warning(
-                "Scores are not calibrated: the reranker was fitted to other bundles. See medspan-train reranker."
-            )
-        self.models: dict[str, StageModel] = {
-            "selector": self._finder.selector,
-            "reader": self._finder.reader_model,
-            "reranker": self._reranker,
-        }
+        self._factoids = Factoids(self._finder, self._reranker)
+        self._lister = Lister(active_bundle("lister", settings), self._finder)
+        self._summariser = Summariser(active_bundle("summariser", settings), self._finder)
+        judge = active_bundle("judge", settings)
+        self.judge = BackgroundLoad(
+            "judge", judge, settings, lambda: Judge(judge, settings, self._finder), "other kinds of question work now"
+        )
+        self.calibrated = self._factoids.calibrated
+
+    @property
+    def models(self) -> dict[str, StageModel]:
+        """The stages that are loaded."""
+        scorers = (self._lister.bundle, self._summariser.bundle)
+        models: list[StageModel] = [
+            *map(PlainStage, [*self._finder.bundles.values(), self._classifier.bundle]),
+            *(PlainStage(bundle, CPU, "fp32") for bundle in scorers),
+            *(self._finder.selector, self._finder.reader_model, self._reranker),
+            *([self.judge.loaded.model] if self.judge.loaded else []),
+        ]
+        return {model.bundle.manifest.stage: model for model in models}
 
     def select(self, question: str, documents: Sequence[Document]) -> Sequence[Sentence]:
         return self._finder.select(question, documents).sentences
@@ -60,21 +83,20 @@ class Answerer:
         min_score: float | None,
         kind: Kind | None = None,
     ) -> Result:
-        clock = _Stopwatch()
+        clock = Stopwatch()
+        kind = kind or self._classifier.classify(question)
+        responder = self._responder(kind)
         selection = self._finder.select(question, documents)
         clock.lap("select")
-        candidates = self._finder.read(selection)
-        clock.lap("read")
-        answers = [each for each in self._ranked(selection, candidates) if self._is_given(each, min_score)]
-        if min_score != 0:
-            answers = without_restatements(answers, selection.question)
+        answers = responder.answer(selection, min_score, clock)
         clock.lap("rerank")
+        given = answers if kind == "list" else answers[:top_k]
         nearest = [] if answers else _nearest(selection)
-        return Result(selection.expected, answers[:top_k], self.calibrated, clock.laps, "factoid", nearest)
+        return Result(selection.expected, given, responder.calibrated, clock.laps, kind, nearest)
 
     def rerank(self, question: str, documents: Sequence[Document], offers: Sequence[Offer]) -> Result:
         """Never calibrated: nothing is known of how the offers were found."""
-        clock = _Stopwatch()
+        clock = Stopwatch()
         selection = self._finder.select(question, documents)
         clock.lap("select")
         shortlist = self._finder.shortlist(selection, place_offers(offers, selection.sentences), len(offers))
@@ -83,31 +105,15 @@ class Answerer:
         clock.lap("rerank")
         return Result(selection.expected, answers, False, clock.laps)
 
-    def _ranked(self, selection: Selection, candidates: Sequence[Candidate]) -> list[Answer]:
-        shortlist = self._finder.shortlist(selection, candidates)
-        if not shortlist.answers:
-            return []
-        support = support_features(shortlist, self._finder.selector.table) if self.calibrated else None
-        return self._reranker.rerank(shortlist, support)
-
-    def _is_given(self, answer: Answer, min_score: float | None) -> bool:
-        if min_score is not None:
-            return answer.score >= min_score
-        if self.calibrated:
-            return answer.score >= self._reranker.calibration.threshold
-        return any(each.margin > 0 for each in answer.evidence)
+    def _responder(self, kind: Kind) -> Responder:
+        if kind == "yesno":
+            # Commands and jobs wait for a download. A request is told how far it has come.
+            return self.judge.get(patient=current_work.get() is None)
+        if kind == "list":
+            return self._lister
+        return self._summariser if kind == "summary" else self._factoids
 
 
 def _nearest(selection: Selection) -> list[Candidate]:
     distinct = {each.span.quote: each for each in reversed(selection.sentences[:SENTENCES_CONSULTED])}
     return [each.quoted_whole() for each in sorted(distinct.values(), key=lambda each: -each.score)[:_NEAREST_SHOWN]]
-
-
-class _Stopwatch:
-    def __init__(self) -> None:
-        self.laps: dict[str, float] = {}
-        self._last = time.perf_counter()
-
-    def lap(self, stage: str) -> None:
-        previous, self._last = self._last, time.perf_counter()
-        self.laps[stage] = (self._last - previous) * 1000

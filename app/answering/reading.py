@@ -6,7 +6,7 @@ The first token stands for "no answer".
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, islice
+from itertools import accumulate
 
 from app.answering.records import Candidate, Excerpt
 from app.answering.spans import ScoredSpan, best_spans
@@ -21,10 +21,7 @@ class Reader:
 
     def read(self, question: str, excerpts: Sequence[Excerpt]) -> list[Candidate]:
         """Best margin first."""
-        texts = list(dict.fromkeys(excerpt.text for excerpt in excerpts))
-        windows = self._encoder.windows(question, texts)
-        outputs = iter(self._run([window.row for of_text in windows for window in of_text]))
-        logits = {text: (own, list(islice(outputs, len(own)))) for text, own in zip(texts, windows, strict=True)}
+        logits = self._encoder.read(self._run, question, [excerpt.text for excerpt in excerpts])
         decoded: dict[tuple[str, tuple[int, ...]], list[ScoredSpan]] = {}
         candidates: dict[object, Candidate] = {}
         for excerpt in excerpts:

@@ -15,8 +15,8 @@ class Status(BaseModel):
 class StageModel(BaseModel):
     bundle: str
     base_model: str | None
-    provider: str
-    precision: str
+    provider: str | None
+    precision: str | None
 
 
 @router.get("/health")
@@ -27,7 +27,7 @@ async def health() -> Status:
 
 @router.get("/ready")
 async def ready(service: ServiceDep) -> Status:
-    """200 once questions can be answered; until then a 503 that says why."""
+    """200 once every kind of question can be answered; until then a 503 that says why."""
     service.check_ready()
     return Status(status="ready")
 
@@ -40,7 +40,8 @@ async def metrics(request: Request) -> Response:
 
 @router.get("/models")
 def models(service: ServiceDep) -> dict[str, StageModel]:
-    """Each stage's bundle, and the ONNX Runtime provider that really runs it."""
+    """Each stage's bundle, and the ONNX Runtime provider that really runs it: null until it is loaded, or if it
+    has no graph."""
     return {
         stage: StageModel(
             bundle=model.bundle.name,
@@ -48,5 +49,5 @@ def models(service: ServiceDep) -> dict[str, StageModel]:
             provider=model.provider,
             precision=model.precision,
         )
-        for stage, model in service.answerer.models.items()
+        for stage, model in service.models().items()
     }

@@ -13,6 +13,10 @@ DEFAULT_BUNDLES = {
     "terminology": "mesh-hgnc",
     "analyser": "question-analyser",
     "selector": "feature-selector",
+    "classifier": "question-kinds",
+    "lister": "list-scorer",
+    "summariser": "sentence-summariser",
+    "judge": "flan-t5-yes-no",
     "tagger": "answer-tagger",
     "generator": "flan-t5-questions",
 }

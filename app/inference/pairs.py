@@ -1,15 +1,15 @@
 """Laying out a question and a text as a model's rows. Training and serving share it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from app.inference.runners import Row
+from app.inference.runners import Outputs, Row
 
 _IRREGULAR_SPACE = re.compile(r"[^\S ]|  |^ | $")
 _WORD_AND_GAP = re.compile(r"\S+\s?")
@@ -52,6 +52,15 @@ class PairEncoder:
             starts = range(0, max(len(ids) - overlap, 1), room - overlap) if ids else []
             windows.append([self._window(head, ids[at : at + room], offsets[at : at + room]) for at in starts])
         return windows
+
+    def read(
+        self, run: Callable[[Sequence[Row]], list[Outputs]], question: str, texts: Sequence[str]
+    ) -> dict[str, tuple[list[Window], list[Outputs]]]:
+        """Each distinct text's windows, and what the model gives for each. All rows run at once."""
+        distinct = list(dict.fromkeys(texts))
+        windows = self.windows(question, distinct)
+        outputs = iter(run([window.row for own in windows for window in own]))
+        return {text: (own, list(islice(outputs, len(own)))) for text, own in zip(distinct, windows, strict=True)}
 
     def _window(self, head: list[int], ids: list[int], offsets: NDArray[np.int64]) -> Window:
         tail = ids + self._closing

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from app.inference.bundle import TOKENIZER_FILE, Bundle
-from app.inference.cache import ensure_built
+from app.inference.cache import ensure_built, usable_precision
 from app.inference.devices import choose_device
 from app.inference.sessions import open_session
 from app.settings import Settings
@@ -44,6 +44,8 @@ class NeuralWriter:
             open_session(ensure_built(bundle, device.precision, settings.cache_dir, graph), device.provider)
             for graph in (ENCODER_FILE, DECODER_FILE)
         )
+        self.bundle, self.precision = bundle, usable_precision(bundle, device.precision)
+        self.provider: str = decoder.get_providers()[0]
         self.context: Sequence[int] = config["context"]
         self._prompts = PromptEncoder(bundle.file(TOKENIZER_FILE).read_text("utf-8"), config)
         self._decoder = Decoder(encoder, decoder, config)

@@ -1,4 +1,4 @@
-"""T5 (version 1.1, as in flan-t5) as the generator stage's two weightless graphs."""
+"""T5 (version 1.1, as in flan-t5) as weightless graphs: the generator's two, and the judge's one."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -15,7 +15,7 @@ _KEY_AND_VALUE = ("k", "v")
 
 
 class T5Graph(Graph):
-    """Call one of `encoder` and `decoder`, once."""
+    """Call one of `encoder`, `decoder` and `judge`, once."""
 
     def __init__(self, config: Any, shapes: Mapping[str, Sequence[int]]) -> None:
         super().__init__(shapes)
@@ -23,15 +23,7 @@ class T5Graph(Graph):
 
     def encoder(self) -> ModelProto:
         """Gives the keys and values that each decoder layer attends to, and an empty cache."""
-        positions = self._positions(self._size("input_ids", 1))
-        distances = self.node("Sub", positions, self.node("Unsqueeze", positions, self.constant([1])))
-        bias = self._position_bias("encoder", distances)
-        hidden = self.node("Gather", self._weight("shared.weight"), "input_ids")
-        for index in range(self._config.num_layers):
-            layer = f"encoder.block.{index}.layer"
-            hidden, *_ = self._self_attention(hidden, f"{layer}.0", bias)
-            hidden = self._feed_forward(hidden, f"{layer}.1")
-        hidden = self._norm(hidden, "encoder.final_layer_norm")
+        hidden = self._encode()
         heads = (self._config.num_heads, self._config.d_kv)
         outputs = {}
         for index in range(self._config.num_decoder_layers):
@@ -55,9 +47,7 @@ class T5Graph(Graph):
             layer = f"decoder.block.{index}.layer"
             cache, memory = ([f"{kind}.{index}.{part}" for part in _KEY_AND_VALUE] for kind in ("cache", "memory"))
             hidden, *grown = self._self_attention(hidden, f"{layer}.0", bias, cache)
-            query = self._multiply(self._norm(hidden, f"{layer}.1.layer_norm"), f"{layer}.1.EncDecAttention.q")
-            (attended,) = self._attend(1, query, *memory, "", lengths)
-            hidden = self.node("Add", hidden, self._multiply(attended, f"{layer}.1.EncDecAttention.o"))
+            hidden = self._cross_attention(hidden, f"{layer}.1", memory, lengths)
             hidden = self._feed_forward(hidden, f"{layer}.2")
             outputs |= {NEXT + name: tensor for name, tensor in zip(cache, grown, strict=True)}
             for names, length in ((cache, "written"), (memory, "tokens")):
@@ -65,6 +55,34 @@ class T5Graph(Graph):
                 inputs += [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name in names]
         logits = self._multiply(self._norm(hidden, "decoder.final_layer_norm"), "lm_head")
         return self.model("t5-decoder", inputs, {"logits": self.node("Squeeze", logits, self.constant([1])), **outputs})
+
+    def judge(self) -> ModelProto:
+        """The encoder and the decoder's first step, with the head `stances` in place of the vocabulary."""
+        lengths = self._row_lengths()
+        encoded = self._encode(lengths)
+        first_tokens = self.node("Gather", encoded, self.constant([0]), axis=1)
+        hidden = self.node("Expand", self._weight("start"), self.node("Shape", first_tokens))
+        for index in range(self._config.num_decoder_layers):
+            layer = f"decoder.block.{index}.layer"
+            # A lone token can attend only to itself.
+            value = self._multiply(self._norm(hidden, f"{layer}.0.layer_norm"), f"{layer}.0.SelfAttention.v")
+            hidden = self.node("Add", hidden, self._multiply(value, f"{layer}.0.SelfAttention.o"))
+            memory = [self._multiply(encoded, f"{layer}.1.EncDecAttention.{part}") for part in _KEY_AND_VALUE]
+            hidden = self._feed_forward(self._cross_attention(hidden, f"{layer}.1", memory, lengths), f"{layer}.2")
+        logits = self.linear(self._norm(hidden, "decoder.final_layer_norm"), "stances")
+        inputs = [token_input(name) for name in ("input_ids", "token_type_ids", "attention_mask")]
+        return self.model("t5-judge", inputs, {"logits": self.node("Squeeze", logits, self.constant([1]))})
+
+    def _encode(self, lengths: str = "") -> str:
+        positions = self._positions(self._size("input_ids", 1))
+        distances = self.node("Sub", positions, self.node("Unsqueeze", positions, self.constant([1])))
+        bias = self._position_bias("encoder", distances)
+        hidden = self.node("Gather", self._weight("shared.weight"), "input_ids")
+        for index in range(self._config.num_layers):
+            layer = f"encoder.block.{index}.layer"
+            hidden, *_ = self._self_attention(hidden, f"{layer}.0", bias, lengths=lengths)
+            hidden = self._feed_forward(hidden, f"{layer}.1")
+        return self._norm(hidden, "encoder.final_layer_norm")
 
     def _size(self, tensor: str, axis: int) -> str:
         return self.node("Gather", self.node("Shape", tensor), self.constant(axis))
@@ -84,11 +102,18 @@ class T5Graph(Graph):
         by_head = self.node("Transpose", self.node("Gather", table, bucket), perm=[2, 0, 1])
         return self.node("Unsqueeze", by_head, self.constant([0]))
 
-    def _self_attention(self, hidden: str, layer: str, bias: str, cache: Sequence[str] = ()) -> list[str]:
+    def _self_attention(
+        self, hidden: str, layer: str, bias: str, cache: Sequence[str] = (), lengths: str = ""
+    ) -> list[str]:
         normed = self._norm(hidden, f"{layer}.layer_norm")
         projected = [self._multiply(normed, f"{layer}.SelfAttention.{part}") for part in "qkv"]
-        attended, *grown = self._attend(1 + len(cache), *projected, "", "", bias, *cache)
+        attended, *grown = self._attend(1 + len(cache), *projected, "", lengths, bias, *cache)
         return [self.node("Add", hidden, self._multiply(attended, f"{layer}.SelfAttention.o")), *grown]
+
+    def _cross_attention(self, hidden: str, layer: str, memory: Sequence[str], lengths: str) -> str:
+        query = self._multiply(self._norm(hidden, f"{layer}.layer_norm"), f"{layer}.EncDecAttention.q")
+        (attended,) = self._attend(1, query, *memory, "", lengths)
+        return self.node("Add", hidden, self._multiply(attended, f"{layer}.EncDecAttention.o"))
 
     def _attend(self, outputs: int, *inputs: str) -> list[str]:
         heads = self._config.num_heads

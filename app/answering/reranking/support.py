@@ -28,7 +28,7 @@ def support_features(shortlist: Shortlist, table: TermTable) -> Features:
         "rarest_missing": max(missing, default=0.0),
         "share_missing": sum(missing) / (sum(weights.values()) + 0.25),
         "subject_missing": float(bool(subjects)),
-        "rival_present": float(bool(subjects) and _has_rival(shortlist, subjects, table)),
+        "rival_present": float(bool(subjects and shortlist.answers) and _has_rival(shortlist, subjects, table)),
     }
 
 

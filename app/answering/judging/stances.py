@@ -1,0 +1,48 @@
+"""What each sentence says to a yes/no question.
+
+A judge's graph takes `input_ids`, `token_type_ids` and `attention_mask` for a question and a sentence, and gives three
+`logits`: for yes, for no, and for a sentence that is silent on the question.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.answering.excerpts import within_budget
+from app.answering.records import Selection, Sentence
+from app.inference.model import PairModel
+
+# Each sentence is a row of its own, which repeats the question and costs a step of the decoder.
+READING_BUDGET_CHARACTERS = 1800
+_ROW_COST_CHARACTERS = 90
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """The chances that the sentence says yes and no. What is left is the chance that it says neither."""
+
+    sentence: Sentence
+    yes: float
+    no: float
+
+    @property
+    def speaks(self) -> float:
+        return self.yes + self.no
+
+
+def sentences_to_read(selection: Selection) -> list[Sentence]:
+    return within_budget(selection.sentences, READING_BUDGET_CHARACTERS, len(selection.question) + _ROW_COST_CHARACTERS)
+
+
+def read_stances(model: PairModel, question: str, sentences: Sequence[Sentence]) -> list[Reading]:
+    """A sentence that needs several windows takes the least silent one's."""
+    read = model.encoder.read(model.run, question, [sentence.text for sentence in sentences])
+    readings = []
+    for sentence in sentences:
+        if outputs := read[sentence.text][1]:
+            logits = np.array([each[0] for each in outputs], np.float64)
+            chances = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
+            yes, no, _ = chances[chances[:, 2].argmin()].tolist()
+            readings.append(Reading(sentence, yes, no))
+    return readings
