@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run test bench
+.PHONY: run test test-engines bench
 
 # ARGS passes options on: make run ARGS="--port 9000"
 run: .venv/serving
@@ -13,6 +13,10 @@ test: .venv/developing
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest $(ARGS)
+
+# The same, with throwaway PostgreSQL and OpenSearch servers for the contract tests. See .ci/install-engines.
+test-engines: .venv/developing
+	REQUIRE_ENGINES=1 $(BIN)/python -m benchmarks.engines $(MAKE) test
 
 # make bench DATA=path/to/data ARGS="snippets abstracts"
 bench: .venv/developing

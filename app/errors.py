@@ -74,3 +74,11 @@ class NotYet(Unavailable):
     def __init__(self, code: str, detail: str, retry_after_seconds: int = 5) -> None:
         super().__init__(code, detail)
         self.retry_after_seconds = retry_after_seconds
+
+
+class Outage(Unavailable):
+    """The store or the search engine cannot be used for now. A job waits for it rather than failing."""
+
+
+class DiskFull(Outage):
+    status = 507

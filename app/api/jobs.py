@@ -14,7 +14,8 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from app.api.dependencies import ServiceDep
-from app.corpus.jobs.queue import Job, JobQueue, Status
+from app.corpus.jobs.queue import JobQueue
+from app.corpus.jobs.records import Job, Status
 from app.errors import Conflict, InvalidInput
 from app.service import Service
 from app.worker import KINDS
@@ -50,7 +51,7 @@ class JobSummary(BaseModel):
     collection: str
     status: Status
     progress: float = Field(description="From 0 to 1.")
-    error: JobError | None
+    error: JobError | None = Field(description="Why it failed or, while unfinished, what it is waiting for.")
     created_at: datetime
     updated_at: datetime
 

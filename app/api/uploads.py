@@ -12,6 +12,7 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 from starlette.requests import ClientDisconnect
 
+from app.corpus.disk import disk_full, is_full
 from app.corpus.jobs.uploads import new_upload_path
 from app.errors import InvalidInput, TooLarge, Unavailable
 
@@ -35,7 +36,9 @@ async def receive_files(request: Request, folder: Path, limit_megabytes: int) ->
     except (FormParserError, ClientDisconnect) as error:
         raise _malformed(f"The multipart body is malformed or cut short ({error})") from error
     except OSError as error:
-        detail = f"Cannot store the upload: {error.strerror}. Check the data folder's free space and permissions."
+        if is_full(folder, error):
+            raise disk_full(folder.parent) from error
+        detail = f"Cannot store the upload: {error.strerror}. Check the data folder's permissions."
         raise Unavailable("upload_not_stored", detail) from error
     finally:
         receiver.abandon()

@@ -21,7 +21,7 @@ def collections(as_json: Annotated[bool, typer.Option("--json", help="Print them
         print_json({"collections": [{"name": each.name, "documents": each.documents} for each in found]})
         return
     for collection in found:
-        stdout.print(f"{collection.name}: {_size(collection)}")
+        stdout.print(f"{collection.name}: {size_of(collection)}")
     if not found:
         stderr.print("There are no collections. Add documents with `medspan ingest FILE`.")
 
@@ -42,10 +42,10 @@ def reindex(collection: Annotated[str | None, typer.Option(help="By default, all
         for each in library.collections() if collection is None else [library.collection(collection)]:
             with progress_bar(f"Indexing {each.name}"):
                 library.reindex(each.name)
-            stdout.print(f"{each.name}: {_size(each)} indexed.")
+            stdout.print(f"{each.name}: {size_of(each)} indexed.")
 
 
-def _size(collection: "Collection") -> str:
+def size_of(collection: "Collection") -> str:
     return f"{collection.documents:,} document{'' if collection.documents == 1 else 's'}"
 
 

@@ -5,6 +5,7 @@ import os
 import typer
 
 from app.cli.ask import ask
+from app.cli.backup import backup, restore
 from app.cli.collections import collections, export, reindex
 from app.cli.console import run_command
 from app.cli.evaluate import evaluate
@@ -14,6 +15,7 @@ from app.cli.models import models
 from app.cli.predict import predict
 from app.cli.serve import serve
 from app.cli.table import table
+from app.cli.worker import worker
 
 # Plain help: rich's would double the time that `--help` takes.
 cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -34,6 +36,9 @@ cli.command()(generate_qa)
 cli.command()(collections)
 cli.command()(export)
 cli.command()(reindex)
+cli.command()(backup)
+cli.command()(restore)
+cli.command()(worker)
 cli.add_typer(models, name="models")
 
 

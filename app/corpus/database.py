@@ -1,86 +1,77 @@
-"""The SQL connection: opened, migrated, and lent out one transaction at a time."""
+"""The SQL store: what SQLite and PostgreSQL both offer, and the choice between them."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any
 
-from filelock import FileLock
-from sqlalchemy import URL, Connection, create_engine, event, inspect, text
-from sqlalchemy.exc import DatabaseError, OperationalError
+from sqlalchemy import Connection, Engine, create_engine, event
+from sqlalchemy.engine import ExceptionContext
 
-from app.corpus.tables import SCHEMA_REVISION
-from app.errors import InvalidInput, Unavailable
+from app.corpus.migrating import migrate
+from app.errors import InvalidInput, MedspanError
 from app.settings import Settings
-from app.shipped_files import MIGRATIONS_DIR
-
-_WAIT_FOR_WRITER_SECONDS = 120
 
 
-class Database:
-    def __init__(self, settings: Settings) -> None:
-        url = settings.database_url.get_secret_value() if settings.database_url else None
-        if url and not url.startswith("sqlite:///"):
-            raise InvalidInput("unsupported_database", "MEDSPAN_DATABASE_URL must start with sqlite:///, or be unset.")
-        settings.data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
-        self._engine = create_engine(
-            url or URL.create("sqlite", database=str(settings.data_dir / "medspan.sqlite3")),
-            connect_args={"timeout": _WAIT_FOR_WRITER_SECONDS, "isolation_level": None},
-            json_serializer=json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode,
-            max_overflow=-1,
-            hide_parameters=True,
-        )
-        event.listen(self._engine, "connect", _configure_sqlite)
-        try:
-            with FileLock(settings.data_dir / "migration.lock"):
-                self._migrate(settings)
-        except DatabaseError as error:
-            raise Unavailable("database_unreadable", f"Cannot read {self._engine.url}: {error.orig}.") from error
+class Database(ABC):
+    # Whether other hosts may be using it.
+    is_shared: bool
+    # Names it in messages, without a password.
+    place: str
 
-    def close(self) -> None:
-        self._engine.dispose()
-
-    @contextmanager
-    def reading(self) -> Iterator[Connection]:
+    @abstractmethod
+    def reading(self) -> AbstractContextManager[Connection]:
         """One consistent view, which never waits for a writer."""
-        with self._transaction("BEGIN") as connection:
-            yield connection
 
-    @contextmanager
-    def writing(self) -> Iterator[Connection]:
-        """Commits on leaving. It takes the write lock first, so what it reads stays true until then."""
-        with self._transaction("BEGIN IMMEDIATE") as connection:
-            yield connection
+    @abstractmethod
+    def writing(self, alone: bool = False) -> AbstractContextManager[Connection]:
+        """Commits on leaving. Rows read `FOR UPDATE` stay true until then, and no two `alone` blocks overlap."""
 
-    @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Connection]:
-        try:
-            with self._engine.begin() as connection:
-                connection.exec_driver_sql(begin)
-                yield connection
-        except OperationalError as error:
-            detail = f"The database failed: {error.orig}. Check the data folder's free space and permissions; retry."
-            raise Unavailable("database_unavailable", detail) from error
+    @abstractmethod
+    def lock(self, name: str, wait_seconds: float) -> AbstractContextManager[None]:
+        """Keeps out every other user of the store, and is freed if its holder dies. Raises TimeoutError."""
 
-    def _migrate(self, settings: Settings) -> None:
-        with self.reading() as connection:
-            versioned = inspect(connection).has_table("alembic_version")
-            found = connection.scalar(text("SELECT version_num FROM alembic_version")) if versioned else None
-        if found == SCHEMA_REVISION:
-            return
-        if found and found > SCHEMA_REVISION:
-            raise Unavailable("database_too_new", f"A newer medspan wrote {self._engine.url}. Upgrade medspan.")
-        # Imported here because a warm start has no need of it.
-        from alembic import command
-        from alembic.config import Config
+    @abstractmethod
+    def now(self, connection: Connection) -> float:
+        """By the one clock that all its users share."""
 
-        config = Config()
-        config.set_main_option("script_location", str(MIGRATIONS_DIR).replace("%", "%%"))
-        with self.writing() as connection:
-            config.attributes.update(connection=connection, data_dir=settings.data_dir)
-            command.upgrade(config, "head")
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def _explain(self, error: BaseException) -> MedspanError | None:
+        """A driver's error as one that a user can act on; None for a fault of ours."""
+
+    def _create_engine(self, url: str, connect: Callable[[], Any], **options: Any) -> Engine:
+        as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+        engine = create_engine(url, creator=connect, json_serializer=as_json, hide_parameters=True, **options)
+
+        @event.listens_for(engine, "handle_error")
+        def explain(context: ExceptionContext) -> MedspanError | None:
+            return None if context.is_pre_ping else self._explain(context.original_exception)
+
+        return engine
 
 
-def _configure_sqlite(connection: Any, _record: object) -> None:
-    for setting in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "journal_size_limit=67108864"):
-        connection.execute(f"PRAGMA {setting}")
+def open_database(settings: Settings) -> Database:
+    """Migrated to this release's schema."""
+    from app.corpus.postgres import Postgres
+    from app.corpus.sqlite import SQLite
+
+    url = settings.database_url.get_secret_value().strip() if settings.database_url else ""
+    settings.data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
+    database: Database
+    if url.lower().startswith("postgres"):
+        database = Postgres(url, settings.job_lease_seconds)
+    elif not url or url.startswith("sqlite:///"):
+        database = SQLite(url.removeprefix("sqlite:///") or settings.data_dir / "medspan.sqlite3", settings.data_dir)
+    else:
+        detail = "MEDSPAN_DATABASE_URL must start with postgresql://, postgres:// or sqlite:///, or be unset."
+        raise InvalidInput("unsupported_database", detail)
+    try:
+        migrate(database, settings.data_dir)
+    except BaseException:
+        database.close()
+        raise
+    return database

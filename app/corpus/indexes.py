@@ -1,97 +1,113 @@
-"""Keeps each collection's search index level with SQL, across threads, processes and crashes."""
+"""Keeps each collection's search index level with SQL, across threads, processes, hosts and crashes."""
 
-import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-
-from filelock import FileLock, Timeout
+from contextlib import ExitStack, contextmanager
 
 from app.corpus import store
 from app.corpus.database import Database
-from app.corpus.search_index import SearchIndex
+from app.corpus.engine import Index, SearchEngine, query_terms
+from app.corpus.filters import Filters
 from app.corpus.store import Collection
-from app.errors import Unavailable
+from app.errors import Outage, Unavailable
 
 _WRITE_WAIT_SECONDS = 600
 _SEARCH_WAIT_SECONDS = 30
+_BUSY = "collection_busy"
 
 
 class Indexes:
     """A writer holds the collection's lock from before its SQL commit until after its index commit. So an index that
     is behind while the lock is free was left so by a crash, and whoever notices brings it up to date."""
 
-    def __init__(self, folder: Path, database: Database) -> None:
-        folder.mkdir(exist_ok=True)
-        self._folder = folder
+    def __init__(self, engine: SearchEngine, database: Database) -> None:
+        self.engine = engine
         self._database = database
-        self._open: dict[str, SearchIndex] = {}
+        self._open: dict[str, Index] = {}
+        # With PostgreSQL alone each host has its own index, which the other hosts' writes leave behind.
+        self._gets_every_write = engine.is_shared or not database.is_shared
 
-    def for_search(self, collection: Collection) -> SearchIndex:
-        index = self._index(collection)
-        if index.revision != collection.revision:
-            index.refresh()
-        if index.revision != collection.revision:
-            usable = index.revision is not None
-            try:
-                with self._locked(collection, 0 if usable else _SEARCH_WAIT_SECONDS):
-                    self._catch_up(collection)
-            except Unavailable:
-                # A write is under way, and what it has not yet acknowledged need not be found.
-                if not usable:
-                    raise
-        return index
+    def search(self, collection: Collection, query: str, top_k: int, filters: Filters | None) -> dict[int, float]:
+        if not (terms := query_terms(query)):
+            return {}
+        hits = self._for_search(collection).search(terms, top_k, filters)
+        if hits is None:
+            hits = self._for_search(collection).search(terms, top_k, filters)
+        return dict(hits or ())
 
     @contextmanager
-    def writing(self, collection: Collection, repair: bool = True, rebuild: bool = False) -> Iterator[None]:
+    def writing(self, collection: Collection, rebuild: bool = False) -> Iterator[None]:
         """What the block commits to SQL is searchable when it ends."""
-        with self._locked(collection, _WRITE_WAIT_SECONDS):
-            if repair:
-                self._catch_up(collection)  # Gives searches an index to use while the first batch is written.
+        with self.locked(collection):
+            if not rebuild:
+                # Gives searches an index to use meanwhile, and finds an engine down before anything is stored.
+                self._catch_up(collection)
             yield
             self._catch_up(collection, rebuild)
 
+    @contextmanager
+    def locked(self, collection: Collection, wait_seconds: float = _WRITE_WAIT_SECONDS) -> Iterator[None]:
+        with ExitStack() as held:
+            try:
+                held.enter_context(self.engine.lock(collection.index_name, wait_seconds))
+            except TimeoutError:
+                raise busy(collection) from None
+            yield
+
+    def drop(self, name: str) -> None:
+        self._open.pop(name, None)
+        self.engine.drop(name)
+
     def drop_unused(self) -> None:
         # Listed before SQL is read, so that a collection created in between keeps its index.
-        present = {entry.stem for entry in self._folder.iterdir()} | set(self._open)
+        present = self.engine.own_names()
         with self._database.reading() as connection:
             used = {collection.index_name for collection in store.all_collections(connection)}
         for name in present - used:
-            self._open.pop(name, None)
-            shutil.rmtree(self._folder / name, ignore_errors=True)
-            (self._folder / f"{name}.lock").unlink(missing_ok=True)
+            self.drop(name)
 
     def close(self) -> None:
         self._open.clear()
+        self.engine.close()
 
-    def _index(self, collection: Collection) -> SearchIndex:
+    def _index(self, collection: Collection) -> Index:
         name = collection.index_name
-        return self._open.get(name) or self._open.setdefault(name, SearchIndex(self._folder / name))
+        return self._open.get(name) or self._open.setdefault(name, self.engine.index(name))
 
-    @contextmanager
-    def _locked(self, collection: Collection, wait_seconds: float) -> Iterator[None]:
-        try:
-            with FileLock(self._folder / f"{collection.index_name}.lock").acquire(wait_seconds, poll_interval=0.01):
-                yield
-        except Timeout:
-            detail = f"The collection {collection.name!r} is being indexed. Try again shortly."
-            raise Unavailable("collection_busy", detail) from None
+    def _for_search(self, collection: Collection) -> Index:
+        index, deadline = self._index(collection), time.monotonic() + _SEARCH_WAIT_SECONDS
+        while index.revision != collection.revision:
+            index.refresh()
+            try:
+                if index.revision != collection.revision:
+                    with self.locked(collection, 0):
+                        self._catch_up(collection)
+                break
+            except Unavailable as error:
+                # A write is under way or has failed, and what it has not acknowledged need not be found.
+                if index.revision is not None and (self._gets_every_write or index.revision >= collection.revision):
+                    break
+                if error.code != _BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.05)
+        return index
 
     def _catch_up(self, collection: Collection, rebuild: bool = False) -> None:
         index = self._index(collection)
-        index.refresh()
+        if not rebuild:
+            index.refresh()
         with self._database.reading() as connection:
             current = store.find_collection(connection, collection.name)
-            if not current or current.key != collection.key:
+            if not current or current.index_name != collection.index_name:
                 return
             reached = index.revision
-            try:
-                # An index ahead of SQL means that the database was restored from a backup.
-                if rebuild or reached is None or reached > current.revision:
-                    index.rebuild(store.written_since(connection, current, 0), current.revision)
-                elif reached < current.revision:
-                    removed = store.removed_since(connection, current, reached)
-                    index.update(store.written_since(connection, current, reached), removed, current.revision)
-            except (OSError, ValueError) as error:
-                detail = f"Cannot write the search index: {error}. Check free disk space, then run `medspan reindex`."
-                raise Unavailable("index_unavailable", detail) from error
+            # An index ahead of SQL means that the database was restored from a backup.
+            if rebuild or reached is None or reached > current.revision:
+                index.rebuild(store.written_since(connection, current, 0), current.revision)
+            elif reached < current.revision:
+                removed = store.removed_since(connection, current, reached)
+                index.update(store.written_since(connection, current, reached), removed, current.revision)
+
+
+def busy(collection: Collection) -> Outage:
+    return Outage(_BUSY, f"The collection {collection.name!r} is being indexed. Try again shortly.")

@@ -2,20 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from sqlalchemy import delete, update
+from sqlalchemy import update
 
-from app.corpus import store
+from app.corpus import purging, store
 from app.corpus.batch import Batch
-from app.corpus.database import Database
+from app.corpus.database import Database, open_database
 from app.corpus.documents import Document
+from app.corpus.engine import SearchEngine
 from app.corpus.filters import Filters
-from app.corpus.indexes import Indexes
+from app.corpus.indexes import Indexes, busy
+from app.corpus.opensearch.index import OpenSearch
+from app.corpus.search_index import Tantivy
 from app.corpus.storable import fingerprint
 from app.corpus.store import Collection
 from app.corpus.tables import collections
+from app.errors import Outage
 from app.settings import Settings
 
 DEFAULT_COLLECTION = "default"
@@ -36,14 +40,19 @@ class Counts:
 
 
 class Library:
-    """Safe to share between threads, and to open from several processes on one data folder."""
+    """Safe to share between threads, and to open from several processes on one store."""
 
     def __init__(self, settings: Settings) -> None:
-        self.database = Database(settings)
-        self._indexes = Indexes(settings.data_dir / "indexes", self.database)
+        self.database = open_database(settings)
+        self.indexes = Indexes(_open_engine(settings, self.database), self.database)
+
+    def check(self) -> None:
+        """Raises an Outage unless the store and the search engine both answer."""
+        self.collections()
+        self.indexes.engine.check()
 
     def close(self) -> None:
-        self._indexes.close()
+        self.indexes.close()
         self.database.close()
 
     def collections(self) -> list[Collection]:
@@ -67,7 +76,7 @@ class Library:
 
     def search(self, collection: str, query: str, top_k: int = 10, filters: Filters | None = None) -> list[Hit]:
         found = self.collection(collection)
-        scores = dict(self._indexes.for_search(found).search(query, top_k, filters))
+        scores = self.indexes.search(found, query, top_k, filters)
         with self.database.reading() as connection:
             documents = {row.key: store.to_document(row) for row in store.rows_where(connection, found, "key", scores)}
         return [Hit(documents[key], score) for key, score in scores.items() if key in documents]
@@ -105,22 +114,50 @@ class Library:
             batch.remove(document_id)
 
     def delete_collection(self, name: str) -> None:
-        with self._indexes.writing(self.collection(name), repair=False), self.database.writing() as connection:
-            connection.execute(delete(collections).where(collections.c.name == name))
-        self._indexes.drop_unused()
+        """A large one's rows are left for `tidy`."""
+        collection = self.collection(name)
+        with self.indexes.locked(collection), self.database.writing() as connection:
+            purging.hide(connection, collection)
+        with suppress(Outage):
+            self.tidy()
+
+    def tidy(self) -> bool:
+        """Takes one step in clearing deleted collections away. False once nothing is left."""
+        self.indexes.drop_unused()
+        return purging.purge_step(self.database, self.indexes.drop)
+
+    def catch_up(self, name: str) -> None:
+        """Indexes now whatever the next search would have to."""
+        with self.indexes.writing(self.collection(name)):
+            pass
 
     def reindex(self, name: str) -> None:
-        with self._indexes.writing(self.collection(name), repair=False, rebuild=True), self.database.writing() as sql:
+        with self.indexes.writing(self.collection(name), rebuild=True), self.database.writing() as sql:
             # A new revision makes other processes look at the index again.
             sql.execute(update(collections).filter_by(name=name).values(revision=collections.c.revision + 1))
 
     @contextmanager
     def writing(self, name: str, create: bool = False) -> Iterator[Batch]:
         """Whatever else the block does on the batch's connection commits with it."""
-        if create:
-            with self.database.writing() as connection:
-                store.ensure_collection(connection, name)
-        with self._indexes.writing(self.collection(name)), self.database.writing() as connection:
-            batch = Batch(connection, store.get_collection(connection, name))
+        collection = self._existing_or_new(name) if create else self.collection(name)
+        with self.indexes.writing(collection), self.database.writing() as connection:
+            batch = Batch(connection, store.get_collection(connection, name, to_change=True))
+            if batch.collection.index_name != collection.index_name:  # Deleted and made again while we waited.
+                raise busy(collection)
             yield batch
             batch.save()
+
+    def _existing_or_new(self, name: str) -> Collection:
+        with self.database.reading() as connection:
+            if existing := store.find_collection(connection, name):
+                return existing
+        self.indexes.engine.check()
+        with self.database.writing(alone=True) as connection:
+            return store.ensure_collection(connection, name)
+
+
+def _open_engine(settings: Settings, database: Database) -> SearchEngine:
+    if settings.search_url:
+        return OpenSearch(settings, database)
+    # Apart, so that trying PostgreSQL does not cost the embedded store its indexes.
+    return Tantivy(settings.data_dir / ("postgres-indexes" if database.is_shared else "indexes"))

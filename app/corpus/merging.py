@@ -11,6 +11,8 @@ _LESSER_SHARE = 2 / 3
 # A longer one is still only an excerpt if nearly all its words come from the other.
 _EXCERPT_SHARE, _SHARED_WORDS = 0.9, 0.95
 _OVERLAP_SHARE = 0.6
+# A longer one is a mistake, and more than PostgreSQL can index.
+_LONGEST_DOI = 500
 
 
 def is_named_by_pmid(document: Document) -> bool:
@@ -69,7 +71,7 @@ def merge(stored: Document, new: Document) -> Document:
 
 def _doi(document: Document) -> str | None:
     doi = document.metadata.get("doi")
-    return bare_doi(doi) if isinstance(doi, str) and doi else None
+    return bare_doi(doi) if isinstance(doi, str) and 0 < len(doi) <= _LONGEST_DOI else None
 
 
 def _is_excerpts(document: Document) -> bool:

@@ -1,9 +1,10 @@
-"""One collection's BM25 index in tantivy. It holds keys and terms only: documents are read from SQL."""
+"""The embedded engine: each collection's BM25 index is a folder that tantivy keeps."""
 
 import json
 import shutil
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from uuid import uuid4
@@ -11,14 +12,14 @@ from uuid import uuid4
 import tantivy
 from tantivy import FieldType, Occur, Query
 
+from app.corpus import engine
+from app.corpus.disk import disk_full, file_lock, is_full
 from app.corpus.documents import Document
+from app.corpus.engine import Written, indexed_terms
 from app.corpus.filters import Filters, labels_of, year_of
-from app.text.terms import ANALYSER_VERSION, search_terms
+from app.errors import Unavailable
 
-# Raise the first number with any change to the fields or to what goes in them.
-INDEX_FORMAT = f"2.{ANALYSER_VERSION}"
 _WRITER_BYTES = 96_000_000
-_TITLE_WEIGHT = 2
 
 _SCHEMA = (
     tantivy.SchemaBuilder()
@@ -37,9 +38,33 @@ class _State:
     revision: int
 
 
-class SearchIndex:
-    """Callers let one writer in at a time. Any number of threads and processes may search meanwhile."""
+class Tantivy:
+    is_shared = False
 
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def index(self, name: str) -> "SearchIndex":
+        return SearchIndex(self._folder / name)
+
+    def lock(self, name: str, wait_seconds: float) -> AbstractContextManager[None]:
+        return file_lock(self._folder / f"{name}.lock", wait_seconds)
+
+    def own_names(self) -> set[str]:
+        return {entry.stem for entry in self._folder.glob("*")}
+
+    def drop(self, name: str) -> None:
+        shutil.rmtree(self._folder / name, ignore_errors=True)
+        (self._folder / f"{name}.lock").unlink(missing_ok=True)
+
+    def check(self) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
+
+
+class SearchIndex:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._refreshing = threading.Lock()
@@ -47,42 +72,44 @@ class SearchIndex:
 
     @property
     def revision(self) -> int | None:
-        """The collection's revision that searches now see; None without a usable index."""
         return self._loaded[0].revision if self._loaded else None
 
     def refresh(self) -> None:
-        """Picks up whatever any process has committed."""
         with self._refreshing:
             self._loaded = self._load()
 
     def _load(self) -> tuple[_State, tantivy.Searcher] | None:
         try:
             state = _State(**json.loads((self._folder / "state.json").read_bytes()))
-            if state.format != INDEX_FORMAT:
+            if state.format != engine.INDEX_FORMAT:
                 return None
             return self._loaded if self._loaded and self._loaded[0] == state else (state, self._open(state).searcher())
         except (OSError, ValueError, TypeError):
             return None
 
-    def rebuild(self, written: Iterable[tuple[int, Document]], revision: int) -> None:
-        """Builds beside the old index, which serves searches until the new one is whole."""
-        state = _State(INDEX_FORMAT, uuid4().hex, revision)
-        (self._folder / state.generation).mkdir(parents=True)
-        tantivy.Index(_SCHEMA, str(self._folder / state.generation))
-        self._write(state, written, removed=[], replacing=False)
-        for entry in self._folder.iterdir():
-            if entry.is_dir() and entry.name != state.generation:
-                shutil.rmtree(entry, ignore_errors=True)
+    def rebuild(self, written: Written, revision: int) -> None:
+        state = _State(engine.INDEX_FORMAT, uuid4().hex, revision)
+        try:
+            with self._explained():
+                (self._folder / state.generation).mkdir(parents=True)
+                tantivy.Index(_SCHEMA, str(self._folder / state.generation))
+                self._write(state, written, removed=[], replacing=False)
+        finally:  # The old generation, or a new one that failed.
+            self.refresh()
+            for entry in self._folder.glob("*/"):
+                if not self._loaded or entry.name != self._loaded[0].generation:
+                    shutil.rmtree(entry, ignore_errors=True)
 
-    def update(self, written: Iterable[tuple[int, Document]], removed: list[int], revision: int) -> None:
-        """Harmless to repeat, which is how a crash before the state is saved heals."""
+    def update(self, written: Written, removed: list[int], revision: int) -> None:
         assert self._loaded
-        self._write(_State(INDEX_FORMAT, self._loaded[0].generation, revision), written, removed, replacing=True)
+        state = _State(engine.INDEX_FORMAT, self._loaded[0].generation, revision)
+        with self._explained():
+            self._write(state, written, removed, replacing=True)
+        self.refresh()
 
-    def search(self, query: str, top_k: int, filters: Filters | None) -> list[tuple[int, float]]:
-        terms = dict.fromkeys(search_terms(query))
-        if not terms or not (loaded := self._loaded):
-            return []
+    def search(self, terms: list[str], top_k: int, filters: Filters | None) -> list[tuple[int, float]] | None:
+        if not (loaded := self._loaded):
+            return None
         wanted = Query.boolean_query([(Occur.Should, Query.term_query(_SCHEMA, "terms", t, "freq")) for t in terms])
         if filters and (conditions := _conditions(filters)):
             unscored = [(Occur.Must, Query.const_score_query(condition, 0.0)) for condition in conditions]
@@ -97,9 +124,7 @@ class SearchIndex:
         index.config_reader("manual")
         return index
 
-    def _write(
-        self, state: _State, written: Iterable[tuple[int, Document]], removed: list[int], replacing: bool
-    ) -> None:
+    def _write(self, state: _State, written: Written, removed: list[int], replacing: bool) -> None:
         writer = self._open(state).writer(_WRITER_BYTES, num_threads=1)
         try:
             for key in removed:
@@ -115,13 +140,22 @@ class SearchIndex:
         draft = self._folder / "state.draft"
         draft.write_text(json.dumps(asdict(state)))
         draft.replace(self._folder / "state.json")
-        self.refresh()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError) as error:
+            if is_full(self._folder.parent, error):
+                raise disk_full(self._folder.parent) from error
+            detail = f"Cannot write the search index: {error}. Check the data folder, then run `medspan reindex`."
+            raise Unavailable("index_unavailable", detail) from error
 
 
 def _entry(key: int, document: Document) -> tantivy.Document:
     entry = tantivy.Document()
     entry.add_integer("key", key)
-    entry.add_text("terms", " ".join(search_terms(document.title or "") * _TITLE_WEIGHT + search_terms(document.text)))
+    entry.add_text("terms", indexed_terms(document))
     if (year := year_of(document)) is not None:
         entry.add_integer("year", year)
     for label in labels_of(document):

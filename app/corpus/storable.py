@@ -8,6 +8,8 @@ from app.corpus.documents import Document
 from app.errors import InvalidInput
 
 LONGEST_ID = 1000
+# PostgreSQL indexes nothing much longer.
+LONGEST_ID_BYTES = 2000
 LONGEST_TEXT = 20_000_000
 DEEPEST_METADATA = 20
 FINGERPRINT_BYTES = 8
@@ -23,6 +25,8 @@ def fingerprint(document: Document) -> bytes:
     """Raises InvalidInput for a document that could not be stored and given back as it is."""
     if not document.id.strip() or len(document.id) > LONGEST_ID or not document.id.isprintable():
         raise _refusal(document, f"its id must be 1 to {LONGEST_ID:,} printable characters")
+    if not document.id.isascii() and len(document.id.encode()) > LONGEST_ID_BYTES:
+        raise _refusal(document, f"its id is over {LONGEST_ID_BYTES:,} bytes of UTF-8")
     if len(document.text) > LONGEST_TEXT:
         raise _refusal(document, f"its text is over {LONGEST_TEXT:,} characters; split it")
     try:

@@ -16,6 +16,9 @@ from app.errors import InvalidInput, NotFound
 _NAME = re.compile(r"[^\W_][\w.-]{0,63}")
 # Well under every engine's limit on the parameters of one statement.
 _VALUES_PER_STATEMENT = 5000
+# A deleted collection's row waits under such a name, which no user can give, until its documents are gone.
+HIDDEN_PREFIX = "."
+IS_HIDDEN = collections.c.name.startswith(HIDDEN_PREFIX)
 _COLLECTION_BY_NAME = select(collections).where(collections.c.name == bindparam("name"))
 
 
@@ -38,17 +41,19 @@ def check_name(name: str) -> None:
 
 
 def all_collections(connection: Connection) -> list[Collection]:
-    return [Collection(*row) for row in connection.execute(select(collections).order_by(collections.c.name))]
+    query = select(collections).where(~IS_HIDDEN).order_by(collections.c.name)
+    return [Collection(*row) for row in connection.execute(query)]
 
 
-def find_collection(connection: Connection, name: str) -> Collection | None:
+def find_collection(connection: Connection, name: str, to_change: bool = False) -> Collection | None:
     check_name(name)
-    row = connection.execute(_COLLECTION_BY_NAME, {"name": name}).first()
+    query = _COLLECTION_BY_NAME.with_for_update() if to_change else _COLLECTION_BY_NAME
+    row = connection.execute(query, {"name": name}).first()
     return Collection(*row) if row else None
 
 
-def get_collection(connection: Connection, name: str) -> Collection:
-    if collection := find_collection(connection, name):
+def get_collection(connection: Connection, name: str, to_change: bool = False) -> Collection:
+    if collection := find_collection(connection, name, to_change):
         return collection
     raise missing_collection(f"There is no collection {name!r}.", all_collections(connection))
 

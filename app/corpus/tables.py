@@ -1,9 +1,12 @@
 """The SQL schema. A change here needs a migration in alembic/versions and a new `SCHEMA_REVISION`."""
 
+from typing import Any
+
 from sqlalchemy import (
     JSON,
     BigInteger,
     Column,
+    Dialect,
     Float,
     ForeignKey,
     Index,
@@ -13,13 +16,37 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    TypeDecorator,
 )
 
-SCHEMA_REVISION = "0003"
+SCHEMA_REVISION = "0004"
 
 schema = MetaData()
 # SQLite numbers rows by itself only in a column declared INTEGER.
 _Key = BigInteger().with_variant(Integer, "sqlite")
+
+
+class _WithoutNul(TypeDecorator[str]):
+    """PostgreSQL's text cannot hold U+0000, so it is escaped with the noncharacter U+FFFF."""
+
+    impl = String
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\uffff", "\uffff1").replace("\0", "\uffff0")
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> str | None:
+        return value and value.replace("\uffff0", "\0").replace("\uffff1", "\uffff")
+
+
+class _TextWithoutNul(_WithoutNul):
+    impl = Text
+    cache_ok = True
+
+
+_Name = String().with_variant(_WithoutNul(), "postgresql")
+_SortedName = String().with_variant(_WithoutNul(collation="C"), "postgresql")
+_Text = Text().with_variant(_TextWithoutNul(), "postgresql")
 
 
 def _collection_key(primary_key: bool = False) -> Column[int]:
@@ -31,7 +58,7 @@ collections = Table(
     "collections",
     schema,
     Column("key", Integer, primary_key=True),
-    Column("name", String, nullable=False, unique=True),
+    Column("name", _SortedName, nullable=False, unique=True),
     # Random, so that a name never becomes a path and a re-created collection never meets an old index.
     Column("index_name", String, nullable=False),
     # Counts the writes. An index is current when it has reached this number.
@@ -45,15 +72,15 @@ documents = Table(
     schema,
     Column("key", _Key, primary_key=True),
     _collection_key(),
-    Column("id", String, nullable=False),
-    Column("doi", String),
+    Column("id", _SortedName, nullable=False),
+    Column("doi", _Name),
     Column("revision", BigInteger, nullable=False),
     # Of every imported record merged into this document, so that importing one again changes nothing.
     Column("fingerprints", LargeBinary, nullable=False),
-    Column("title", Text),
+    Column("title", _Text),
     Column("metadata", JSON, nullable=False),
     Column("parts", JSON, nullable=False),
-    Column("text", Text, nullable=False),
+    Column("text", _Text, nullable=False),
     Index("documents_by_id", "collection_key", "id", unique=True),
     Index("documents_by_doi", "collection_key", "doi"),
     Index("documents_by_revision", "collection_key", "revision"),
@@ -74,7 +101,7 @@ deleted_citations = Table(
     "deleted_citations",
     schema,
     _collection_key(primary_key=True),
-    Column("id", String, primary_key=True),
+    Column("id", _Name, primary_key=True),
 )
 
 # The document that a whole file or numbered row last gave, so that an edit replaces it.
@@ -83,18 +110,18 @@ origins = Table(
     schema,
     _collection_key(primary_key=True),
     Column("origin", String, primary_key=True),
-    Column("document_id", String, nullable=False),
+    Column("document_id", _Name, nullable=False),
     Index("origins_by_document", "collection_key", "document_id"),
 )
 
 jobs = Table(
     "jobs",
     schema,
-    Column("id", String, primary_key=True),
+    Column("id", _Name, primary_key=True),
     Column("kind", String, nullable=False),
     Column("collection", String, nullable=False),
     Column("status", String, nullable=False),
-    # Counts the times the job was taken up. Only the latest taker may write.
+    # Counts the times the job was taken up.
     Column("attempt", Integer, nullable=False),
     Column("options", JSON, nullable=False),
     Column("progress", Float, nullable=False),
@@ -102,6 +129,9 @@ jobs = Table(
     Column("error", JSON),
     Column("created_at", Float, nullable=False),
     Column("updated_at", Float, nullable=False),
+    # Random, and new at each claim. Only the latest holder may write.
+    Column("holder", String),
+    Column("lease_until", Float, nullable=False, server_default="0"),
     Index("jobs_by_status", "status", "created_at"),
 )
 
@@ -112,4 +142,14 @@ job_rows = Table(
     Column("job_id", String, ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
     Column("number", BigInteger, primary_key=True),
     Column("value", JSON, nullable=False),
+)
+
+# An unfinished job's uploads, in blocks, where its worker may be on another host.
+job_files = Table(
+    "job_files",
+    schema,
+    Column("job_id", String, ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("path", String, nullable=False),
+    Column("block", LargeBinary, nullable=False),
 )

@@ -3,7 +3,8 @@
 from pydantic import BaseModel, Field
 
 from app.corpus.jobs.kinds import JobKind, ResultFormat
-from app.corpus.jobs.queue import Job, JobQueue
+from app.corpus.jobs.queue import JobQueue
+from app.corpus.jobs.records import Job
 from app.corpus.library import Library
 from app.settings import Settings
 from app.synthesis.files import FORMATS, Format

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, replace
 from itertools import islice
 from typing import Any
@@ -13,9 +14,12 @@ from app.corpus.feeds import Feed, file_feed, pubmed_feed
 from app.corpus.formats import Skipped
 from app.corpus.importing import Importer, Tally
 from app.corpus.jobs.kinds import JobKind, ResultFormat
-from app.corpus.jobs.queue import Job, JobQueue, save_progress
-from app.corpus.jobs.uploads import upload_folder, uploaded_files
+from app.corpus.jobs.progress import save_progress
+from app.corpus.jobs.queue import JobQueue
+from app.corpus.jobs.records import Job
+from app.corpus.jobs.uploads import uploaded_files
 from app.corpus.library import Library
+from app.errors import NotFound
 from app.settings import Settings
 
 
@@ -36,7 +40,7 @@ class ImportReport(BaseModel):
 
 
 def import_files(job: Job, settings: Settings, library: Library) -> None:
-    feed = file_feed(uploaded_files(upload_folder(settings, job.id)), job.options["columns"])
+    feed = file_feed(uploaded_files(settings, library.database, job), job.options["columns"])
     _run(job, library, replace(feed, path=str), Tally(**job.report))  # An upload has no lasting path.
 
 
@@ -52,6 +56,9 @@ def _run(job: Job, library: Library, feed: Feed, tally: Tally) -> None:
         save_progress(connection, job, feed.share_done(), asdict(tally), rows)
 
     Importer(library, job.collection, checkpoint, tally).run(feed)
+    if job.attempt > 1:  # An earlier one may have stored the last batch and not indexed it.
+        with suppress(NotFound):
+            library.catch_up(job.collection)
 
 
 def _storable(text: str) -> str:

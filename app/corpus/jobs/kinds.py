@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from app.corpus.jobs.queue import Job
+from app.corpus.jobs.records import Job
 from app.corpus.library import Library
 from app.settings import Settings
 

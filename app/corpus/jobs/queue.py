@@ -1,92 +1,94 @@
-"""Jobs in SQL: what was asked, how far it has got, and how it ended."""
+"""Jobs in SQL: what was asked, who holds it, how far it has got, and how it ended."""
 
-import time
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+from uuid import uuid4
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Executable, delete, exists, insert, select
 
 from app.corpus.database import Database
+from app.corpus.jobs.progress import change_job, held, save_progress
+from app.corpus.jobs.records import IMPORT_KINDS, UNFINISHED, Job
 from app.corpus.tables import job_rows, jobs
 from app.errors import MedspanError, NotFound
 
-Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
-_UNFINISHED = ("queued", "running")
 _ROWS_PER_READ = 200
-
-
-@dataclass(frozen=True, slots=True)
-class Job:
-    id: str
-    kind: str
-    collection: str
-    status: Status
-    attempt: int
-    options: dict[str, Any]
-    progress: float
-    report: dict[str, Any]
-    error: dict[str, str] | None
-    created_at: float
-    updated_at: float
-
-    @property
-    def is_finished(self) -> bool:
-        return self.status not in _UNFINISHED
-
-
-class Superseded(Exception):
-    """The job was cancelled, or another process has taken it up."""
 
 
 class JobQueue:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, job_id: str, kind: str, collection: str, options: Mapping[str, Any]) -> Job:
-        now = time.time()
-        fresh = {"status": "queued", "attempt": 0, "progress": 0.0, "report": {}, "created_at": now, "updated_at": now}
+    def add(
+        self,
+        job_id: str,
+        kind: str,
+        collection: str,
+        options: Mapping[str, Any],
+        attach: Callable[[Connection], None] | None = None,
+    ) -> Job:
+        """What `attach` writes commits with the job."""
         with self._database.writing() as connection:
-            connection.execute(
-                insert(jobs).values(id=job_id, kind=kind, collection=collection, options=options, **fresh)
-            )
-        return self.get(job_id)
+            now = self._database.now(connection)
+            asked = {"id": job_id, "kind": kind, "collection": collection, "options": options, "created_at": now}
+            fresh = {"status": "queued", "attempt": 0, "progress": 0.0, "report": {}, "updated_at": now}
+            connection.execute(insert(jobs).values(asked | fresh))
+            if attach:
+                attach(connection)
+            return Job(*connection.execute(select(jobs).filter_by(id=job_id)).one())
 
     def get(self, job_id: str) -> Job:
-        with self._database.reading() as connection:
-            if row := connection.execute(select(jobs).filter_by(id=job_id)).first():
-                return Job(*row)
+        if found := self._select(select(jobs).filter_by(id=job_id)):
+            return found[0]
         raise NotFound("job_not_found", f"There is no job {job_id[:80]!r}. GET /jobs lists them.")
 
     def latest(self, limit: int) -> list[Job]:
-        with self._database.reading() as connection:
-            return [
-                Job(*row) for row in connection.execute(select(jobs).order_by(jobs.c.created_at.desc()).limit(limit))
-            ]
+        return self._select(select(jobs).order_by(jobs.c.created_at.desc()).limit(limit))
 
-    def oldest_unfinished(self) -> Job | None:
-        query = select(jobs).where(jobs.c.status.in_(_UNFINISHED)).order_by(jobs.c.created_at).limit(1)
+    def next_waiting(self, imports: bool) -> Job | None:
+        """The oldest job of that sort that nobody holds, and that follows no unfinished import into its collection."""
+        earlier = jobs.alias()
+        follows_an_import = exists().where(
+            earlier.c.status.in_(UNFINISHED),
+            earlier.c.created_at < jobs.c.created_at,
+            earlier.c.collection == jobs.c.collection,
+            earlier.c.kind.in_(IMPORT_KINDS),
+        )
+        is_import = jobs.c.kind.in_(IMPORT_KINDS)
+        query = select(jobs).where(jobs.c.status.in_(UNFINISHED), is_import if imports else ~is_import)
         with self._database.reading() as connection:
-            return next((Job(*row) for row in connection.execute(query)), None)
+            if self._database.is_shared:  # Otherwise the asker has the lane's file lock, so any holder is dead.
+                query = query.where(jobs.c.lease_until <= self._database.now(connection))
+            row = connection.execute(query.where(~follows_an_import).order_by(jobs.c.created_at).limit(1)).first()
+        return Job(*row) if row else None
 
-    def claim(self, job: Job) -> Job | None:
-        """From now on, whoever ran this job before can no longer write."""
-        with self._database.writing() as connection:
-            claimed = _change(connection, _held(job), status="running", attempt=job.attempt + 1)
-        return self.get(job.id) if claimed else None
+    def claim(self, job: Job, lease_seconds: float = 0) -> Job | None:
+        """From now on, whoever ran this job before can no longer write. Of several who try at once, one wins."""
+        taken = {"status": "running", "attempt": job.attempt + 1, "holder": uuid4().hex}
+        claimed = self._change(held(job), lease_seconds, **taken) and self.get(job.id)
+        return claimed if claimed and claimed.holder == taken["holder"] else None
+
+    def renew(self, job: Job, lease_seconds: float) -> None:
+        self._change(held(job), lease_seconds)
+
+    def release(self, job: Job) -> None:
+        self._change(held(job), 0, status="queued", holder=None)
+
+    def note_delay(self, job: Job, cause: MedspanError) -> None:
+        """Shown as the job's `error` until it next makes progress."""
+        self._change(held(job), error=_as_json(cause))
 
     def cancel(self, job_id: str) -> Job:
         """Nothing more is written once this returns. A finished job stays as it is."""
-        with self._database.writing() as connection:
-            _change(connection, (jobs.c.id == job_id) & jobs.c.status.in_(_UNFINISHED), status="cancelled")
+        unfinished = (jobs.c.id == job_id) & jobs.c.status.in_(UNFINISHED)
+        self._change(unfinished, status="cancelled", error=None)
         return self.get(job_id)
 
     def finish(self, job: Job, error: MedspanError | None = None) -> None:
-        with self._database.writing() as connection:
-            if error:
-                _change(connection, _held(job), status="failed", error={"code": error.code, "detail": error.detail})
-            else:
-                _change(connection, _held(job), status="succeeded", progress=1.0)
+        if error:
+            self._change(held(job), status="failed", error=_as_json(error))
+        else:
+            self._change(held(job), status="succeeded", progress=1.0, error=None)
 
     def save(self, job: Job, progress: float, report: Mapping[str, Any], rows: Sequence[Any] = ()) -> None:
         """`save_progress`, for a job whose only work is its rows."""
@@ -110,23 +112,16 @@ class JobQueue:
                 return
             last = rows[-1].number
 
+    def _select(self, query: Executable) -> list[Job]:
+        with self._database.reading() as connection:
+            return [Job(*row) for row in connection.execute(query)]
 
-def save_progress(
-    connection: Connection, job: Job, progress: float, report: Mapping[str, Any], rows: Sequence[Any] = ()
-) -> None:
-    """Appends `rows`, which may be any JSON, to the job's result. Call it in the transaction that holds the work
-    itself, so that a resumed job does each step once."""
-    if not _change(connection, _held(job), progress=min(progress, 0.99), report=report):
-        raise Superseded
-    if rows:
-        first = connection.scalar(select(func.max(job_rows.c.number) + 1).filter_by(job_id=job.id)) or 0
-        numbered = [{"job_id": job.id, "number": number, "value": row} for number, row in enumerate(rows, first)]
-        connection.execute(insert(job_rows), numbered)
+    def _change(self, which: ColumnElement[bool], lease_seconds: float | None = None, **values: Any) -> bool:
+        with self._database.writing() as connection:
+            if lease_seconds is not None:
+                values["lease_until"] = self._database.now(connection) + lease_seconds
+            return change_job(connection, which, **values)
 
 
-def _held(job: Job) -> ColumnElement[bool]:
-    return (jobs.c.id == job.id) & (jobs.c.attempt == job.attempt) & jobs.c.status.in_(_UNFINISHED)
-
-
-def _change(connection: Connection, which: ColumnElement[bool], **values: Any) -> bool:
-    return bool(connection.execute(update(jobs).where(which).values(updated_at=time.time(), **values)).rowcount)
+def _as_json(error: MedspanError) -> dict[str, str]:
+    return {"code": error.code, "detail": error.detail}

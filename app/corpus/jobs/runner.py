@@ -1,32 +1,32 @@
-"""Runs the queued jobs, oldest first, each in a process of its own.
+"""Runs the queued jobs, oldest first, each in a process of its own. Imports have one lane and other jobs another.
 
 In a thread, a job would share the interpreter lock with every question, and a parser that crashed would take the
 server with it.
 """
 
 import logging
-import subprocess
 import threading
-from collections import Counter
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext, suppress
+from functools import partial
+from shutil import rmtree
 from typing import Any
 from uuid import uuid4
 
-from filelock import FileLock, Timeout
-
 from app.corpus import store
-from app.corpus.children import child_process
-from app.corpus.jobs.queue import Job, JobQueue
-from app.corpus.jobs.uploads import remove_spent_uploads
+from app.corpus.jobs.queue import JobQueue
+from app.corpus.jobs.records import Job
+from app.corpus.jobs.supervisor import Supervisor
+from app.corpus.jobs.uploads import remove_spent_uploads, store_uploads, upload_folder
 from app.corpus.library import Library
 from app.errors import Unavailable
 from app.settings import Settings
 
 _IDLE_SECONDS = 2.0
-_WATCH_SECONDS = 0.2
-_MOST_CRASHES = 3
-_WORKER = "app.worker"
+# Long enough for a writer that SQLite has turned away to try again.
+_BETWEEN_PURGES_SECONDS = 0.1
+
+log = logging.getLogger(__name__)
 
 
 def new_job_id() -> str:
@@ -37,61 +37,78 @@ class JobRunner:
     def __init__(self, settings: Settings, library: Library) -> None:
         self.queue = JobQueue(library.database)
         self._settings = settings
-        self._crashes: Counter[str] = Counter()
-        self._wake = threading.Event()
+        self._library = library
         self._stopping = threading.Event()
+        self._supervisor = Supervisor(settings, self.queue, library.database.is_shared, self._stopping)
         self._starting = threading.Lock()
-        self._thread: threading.Thread | None = None
+        self._threads: dict[threading.Thread, threading.Event] = {}
 
     def start(self) -> None:
+        lanes = [partial(self._take_a_job, imports) for imports in (True, False) if self._settings.run_jobs]
         with self._starting:
-            if not (self._thread and self._thread.is_alive()):
+            if not self._threads:
                 self._stopping.clear()
-                self._thread = threading.Thread(target=self._serve, name="jobs", daemon=True)
-                self._thread.start()
+                for step in (self._tidy, *lanes):
+                    wake = threading.Event()
+                    thread = threading.Thread(target=self._repeat, args=(step, wake), name="jobs", daemon=True)
+                    self._threads[thread] = wake
+                    thread.start()
 
     def submit(self, kind: str, collection: str, options: Mapping[str, Any], job_id: str | None = None) -> Job:
+        """Files in the job's upload folder go with it."""
         store.check_name(collection)
-        job = self.queue.add(job_id or new_job_id(), kind, collection, options)
+        job_id = job_id or new_job_id()
+        if self._library.database.is_shared:
+            job = self.queue.add(job_id, kind, collection, options, partial(store_uploads, self._settings, job_id))
+            rmtree(upload_folder(self._settings, job_id), ignore_errors=True)
+        else:
+            job = self.queue.add(job_id, kind, collection, options)
         self.start()
-        self._wake.set()
+        self._wake()
         return job
 
     def stop(self) -> None:
-        """A job under way stays `running`, and carries on at the next start."""
-        self._stopping.set()
-        self._wake.set()
-        if self._thread:
-            self._thread.join()
+        """A job under way goes back to the queue, and carries on from where it was."""
+        with self._starting:
+            self._stopping.set()
+            self._wake()
+            for thread in self._threads:
+                thread.join()
+            self._threads = {}
 
-    def _serve(self) -> None:
+    def _wake(self) -> None:
+        for wake in list(self._threads.values()):
+            wake.set()
+
+    def _repeat(self, step: Callable[[], bool], wake: threading.Event) -> None:
+        """A step says whether there may be more to do at once."""
+        complaint = None
         while not self._stopping.is_set():
-            self._wake.clear()
+            wake.clear()
             try:
-                # The system frees this lock when its holder dies. So whoever has it may take up a `running` job.
-                with suppress(Timeout), FileLock(self._settings.data_dir / "jobs.lock", timeout=0):
-                    remove_spent_uploads(self._settings, self.queue)
-                    if (waiting := self.queue.oldest_unfinished()) and (job := self.queue.claim(waiting)):
-                        self._run(job)
-                        continue
-            except Exception:
-                logging.getLogger(__name__).exception("Cannot run jobs; trying again")
-            self._wake.wait(_IDLE_SECONDS)
+                has_more, complaint = step(), None
+                if has_more:
+                    continue
+            except Exception as error:
+                cause = error.detail if isinstance(error, Unavailable) else None
+                if not cause or cause != complaint:
+                    log.error("Jobs are waiting: %s", cause or "an unexpected error", exc_info=not cause)
+                complaint = cause
+            if not self._stopping.is_set():
+                wake.wait(_IDLE_SECONDS)
 
-    def _run(self, job: Job) -> None:
-        with child_process(_WORKER, (self._settings, job)) as worker:
-            while worker.poll() is None:
-                if self._stopping.is_set() or self.queue.get(job.id).status == "cancelled":
-                    return
-                with suppress(subprocess.TimeoutExpired):
-                    worker.wait(_WATCH_SECONDS)
-        if worker.returncode:
-            self._count_crash(job, worker.returncode)
+    def _take_a_job(self, imports: bool) -> bool:
+        database = self._library.database
+        # On one host a file lock stands in for leases, so a killed server's job resumes without a wait.
+        lane = nullcontext() if database.is_shared else database.lock("jobs" if imports else "model-jobs", 0)
+        with suppress(TimeoutError), lane:
+            if waiting := self.queue.next_waiting(imports):
+                if job := self.queue.claim(waiting, self._settings.job_lease_seconds):
+                    self._supervisor.run(job)
+                    self._wake()
+                return True
+        return False
 
-    def _count_crash(self, job: Job, exit_code: int) -> None:
-        if self.queue.get(job.id).report != job.report:
-            self._crashes[job.id] = 0
-        self._crashes[job.id] += 1
-        if self._crashes[job.id] >= _MOST_CRASHES:
-            detail = f"The job's process died {_MOST_CRASHES} times at one place (exit code {exit_code})."
-            self.queue.finish(job, Unavailable("job_crashed", f"{detail} The server's log may have the cause."))
+    def _tidy(self) -> bool:
+        remove_spent_uploads(self._settings, self._library.database)
+        return self._library.tidy() and not self._stopping.wait(_BETWEEN_PURGES_SECONDS)

@@ -1,4 +1,5 @@
 import random
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, given
@@ -8,6 +9,7 @@ from rank_bm25 import BM25Okapi
 
 from app.corpus.documents import Document
 from app.corpus.filters import Filters
+from app.corpus.library import Library
 
 
 def ranked(library, texts, query, top_k=10):
@@ -20,6 +22,7 @@ def test_a_tiny_corpus_gives_the_match_alone_with_a_positive_score(library):
     assert library.search("c", "warfarin")[0].score > 0
 
 
+@pytest.mark.mixes("sqlite+tantivy")
 @pytest.mark.parametrize(
     ("query", "right", "wrong"),
     [
@@ -79,31 +82,45 @@ PAPERS = [
 ]
 
 
-@pytest.mark.parametrize(
-    ("filters", "expected"),
-    [
-        ({}, "1 2 é/3 4"),
-        ({"ids": ["é/3", 2, "missing"]}, "2 é/3"),
-        ({"ids": ["10.1/A"]}, "1"),
-        ({"ids": []}, ""),
-        ({"year_from": 2022}, "2 é/3"),
-        ({"year_to": 2022}, "1 2"),
-        ({"year_from": 2020, "year_to": 2023}, "2"),
-        ({"metadata": {"journal": ["lancet", "British Medical Journal"]}}, "1 2"),
-        ({"metadata": {"journal": ["Lancet"]}, "year_from": 2020}, ""),
-        ({"metadata": {"publication_types": "review"}}, "é/3"),
-        ({"metadata": {"retracted": [False]}}, "1 2 4"),
-        ({"metadata": {"trial.phase": ["3"]}}, "4"),
-        ({"metadata": {"n": 40}}, "1"),
-        ({"metadata": {"note": "É" * 70_000}}, "4"),
-        ({"metadata": {"unknown": "x"}}, ""),
-    ],
-)
-def test_filters_select_the_same_documents_in_the_index_and_in_memory(library, filters, expected):
+FILTERED = [
+    ({}, "1 2 é/3 4"),
+    ({"ids": ["é/3", 2, "missing"]}, "2 é/3"),
+    ({"ids": ["10.1/A"]}, "1"),
+    ({"ids": []}, ""),
+    ({"year_from": 2022}, "2 é/3"),
+    ({"year_to": 2022}, "1 2"),
+    ({"year_from": 2020, "year_to": 2023}, "2"),
+    ({"metadata": {"journal": ["lancet", "British Medical Journal"]}}, "1 2"),
+    ({"metadata": {"journal": ["Lancet"]}, "year_from": 2020}, ""),
+    ({"metadata": {"publication_types": "review"}}, "é/3"),
+    ({"metadata": {"retracted": [False]}}, "1 2 4"),
+    ({"metadata": {"trial.phase": ["3"]}}, "4"),
+    ({"metadata": {"n": 40}}, "1"),
+    ({"metadata": {"note": "É" * 70_000}}, "4"),
+    ({"metadata": {"unknown": "x"}}, ""),
+]
+
+
+def test_filters_select_the_same_documents_in_the_index_and_in_memory(library):
     library.upsert("c", PAPERS)
-    filters = Filters(**filters)
-    assert {hit.document.id for hit in library.search("c", "insulin", 10, filters)} == set(expected.split())
-    assert {paper.id for paper in PAPERS if filters.matches(paper)} == set(expected.split())
+    for given_filters, expected in [*FILTERED, ({"ids": list(range(2, 30_000))}, "2 4")]:
+        filters = Filters(**given_filters)
+        assert {hit.document.id for hit in library.search("c", "insulin", 10, filters)} == set(expected.split())
+        assert {paper.id for paper in PAPERS if filters.matches(paper)} == set(expected.split())
+
+
+@pytest.mark.mixes("postgres+opensearch")
+def test_a_sharded_index_scores_as_the_embedded_one_does(new_settings, mix):
+    choice = random.Random(0)
+    words = "IL-6 CD4+ CD4- AIDS aids IFN-γ 糖尿病 2.5 Crohn's [18F]FDG insulin statin".split()  # noqa: SIM905
+    papers = [Document(str(number), " ".join(choice.choices(words, k=choice.randint(1, 60)))) for number in range(60)]
+    queries = [*words, "IL6 insulin insulin AIDS", " ".join(["statin", *map(str, range(100, 2000))])]
+    scores = []
+    for settings in (new_settings("sqlite+tantivy"), new_settings(mix, search_shards=3)):
+        with closing(Library(settings)) as library:
+            library.upsert("c", papers)
+            scores.append({(q, hit.document.id): hit.score for q in queries for hit in library.search("c", q, 60)})
+    assert scores[1] == pytest.approx(scores[0], rel=1e-4)
 
 
 def test_filters_apply_before_top_k_and_leave_scores_alone(library):

@@ -1,7 +1,3 @@
-import shutil
-import sqlite3
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -9,31 +5,15 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from sqlalchemy import func, select
 
-from app.corpus import search_index
-from app.corpus.documents import Document, Part
+from app.corpus import engine, purging
+from app.corpus.documents import Document
 from app.corpus.library import Counts, Library
-from app.corpus.tables import SCHEMA_REVISION, schema
+from app.corpus.tables import SCHEMA_REVISION, collections, documents, schema
 from app.errors import InvalidInput, NotFound, Unavailable
 from app.shipped_files import MIGRATIONS_DIR
-
-INSULIN = Document("10.1/a", "insulin 🧬\0", "Title", {"year": 2020, "x": [1, {"y": None}]}, (Part(0, 1, "Methods"),))
-HEPARIN = Document("b", "heparin")
-PRELUDE = """
-import os, sys
-from app.corpus.documents import Document
-from app.corpus.library import Library
-from app.settings import Settings
-library = Library(Settings(data_dir=sys.argv[1]))
-"""
-
-
-def found(library, query):
-    return sorted(hit.document.id for hit in library.search("c", query, 100))
-
-
-def start(settings, code, *arguments):
-    return subprocess.Popen([sys.executable, "-c", PRELUDE + code, settings.data_dir, *arguments])
+from tests.corpus.contract.helpers import HEPARIN, INSULIN, found, start, wait_for
 
 
 def test_documents_come_back_as_they_went_in_after_a_restart(library, settings):
@@ -42,6 +22,7 @@ def test_documents_come_back_as_they_went_in_after_a_restart(library, settings):
         assert reopened.get("c", INSULIN.id) == reopened.search("c", "insulin")[0].document == INSULIN
 
 
+@pytest.mark.mixes
 def test_upsert_and_delete_show_in_search_at_once(library):
     library.upsert("c", [INSULIN, HEPARIN])
     assert library.upsert("c", [INSULIN, Document("b", "statin")]) == Counts(updated=1, unchanged=1)
@@ -57,14 +38,41 @@ def test_the_last_of_a_repeated_id_wins(library):
     assert list(library.documents("c")) == [Document("b", "statin")]
 
 
-def test_collections_are_apart_and_a_deleted_one_leaves_nothing(library, settings):
+def test_collections_are_apart_and_a_deleted_one_leaves_nothing(library, settings, mix, request):
     library.upsert("c", [HEPARIN])
     library.upsert("C", [Document("b", "statin")])
+    index = library.collection("c").index_name
     library.delete_collection("c")
     library.upsert("c", [INSULIN])
     assert found(library, "heparin statin insulin") == [INSULIN.id]
     assert library.get("C", "b").text == "statin"
-    assert len(list(settings.data_dir.glob("indexes/*/state.json"))) == 2
+    assert not list(settings.data_dir.glob(f"indexes/{index}*"))
+    assert "opensearch" not in mix or index not in request.getfixturevalue("opensearch").get("/_cat/indices").text
+
+
+def test_a_large_collection_goes_at_once_and_its_rows_in_steps(library, monkeypatch):
+    monkeypatch.setattr(purging, "_ROWS_PER_STEP", 2)
+    library.upsert("c", [Document(str(number), "insulin") for number in range(7)])
+    library.delete_collection("c")
+    assert library.collections() == []
+    library.upsert("c", [HEPARIN])
+    assert [library.tidy() for _ in range(4)] == [True, True, True, False]
+    with library.database.reading() as connection:
+        assert [connection.scalar(select(func.count()).select_from(each)) for each in (collections, documents)] == [
+            1,
+            1,
+        ]
+    assert found(library, "heparin insulin") == ["b"]
+
+
+def test_pages_come_in_code_point_order_and_the_longest_ids_fit(library):
+    longest = "".join(chr(0x4E00 + number * 7919 % 20_000) for number in range(666))
+    ids = sorted(["a", "B", "_", "a b", "ab", "é", "10", "9", "🧬", longest])
+    library.upsert("c", [Document(name, "x") for name in reversed(ids)])
+    assert [document.id for document in library.documents("c")] == ids
+    assert library.upsert("c", [Document("1", "x", None, {"pmid": "1", "doi": longest + longest[::-1]})]).added
+    with pytest.raises(NotFound):
+        library.get("c", "a\0")
 
 
 def test_resolving_a_collection(library):
@@ -80,6 +88,7 @@ def test_resolving_a_collection(library):
     assert (library.resolve(None), library.resolve("two")) == ("default", "two")
 
 
+@pytest.mark.mixes("sqlite+tantivy")
 @pytest.mark.parametrize("name", ["", "..", "../x", "a/b", "a b", "x" * 65, "a\n", "\ud800"])
 def test_bad_names_are_refused(library, name):
     with pytest.raises(InvalidInput, match="cannot name a collection"):
@@ -90,11 +99,13 @@ def nested(depth):
     return {"a": nested(depth - 1)} if depth else {}
 
 
+@pytest.mark.mixes("sqlite+tantivy")
 @pytest.mark.parametrize(
     "bad",
     [
         Document(" ", "x"),
         Document("a\nb", "x"),
+        Document("糖" * 700, "x"),
         Document("a", "\ud800"),
         Document("a", "x", None, {"n": float("nan")}),
         Document("a", "x", None, nested(300)),
@@ -110,68 +121,35 @@ def test_a_crash_between_the_two_commits_heals_in_a_running_process(library, set
     library.upsert("c", [HEPARIN, INSULIN])
     crash = """
 from app.corpus.search_index import SearchIndex
-SearchIndex.update = lambda *_: os._exit(9)
+from app.corpus.opensearch.index import RemoteIndex
+SearchIndex.update = RemoteIndex.update = lambda *_: os._exit(9)
 with library.writing("c") as batch:
     batch.load(["b", "10.1/a"])
     batch.remove("10.1/a")
     batch.put(Document("b", "statin"))
 """
     assert start(settings, crash).wait() == 9
-    assert (found(library, "statin"), found(library, "heparin insulin")) == (["b"], [])
-
-
-def test_replaying_a_committed_write_doubles_nothing(library, settings):
-    library.upsert("c", [HEPARIN])
-    (state,) = settings.data_dir.glob("indexes/*/state.json")
-    before = state.read_bytes()
-    library.upsert("c", [INSULIN])
-    state.write_bytes(before)
-    with closing(Library(settings)) as reopened:
-        assert len(reopened.search("c", "insulin insulin heparin", 2)) == 2
-
-
-@pytest.mark.parametrize("damaged", ["*/state.json", "*/*/meta.json", "*/*/*.idx", "*/*/*.term", "*/*/*.fast"])
-def test_a_damaged_index_is_rebuilt(library, settings, damaged):
-    library.upsert("c", [HEPARIN])
-    paths = list((settings.data_dir / "indexes").glob(damaged))
-    for path in paths:
-        path.unlink()
-        path.write_bytes(b"")
-    with closing(Library(settings)) as reopened:
-        assert paths and found(reopened, "heparin") == ["b"]
-
-
-def test_an_index_deleted_under_a_running_process_is_rebuilt(library, settings):
-    library.upsert("c", [HEPARIN])
-    shutil.rmtree(settings.data_dir / "indexes")
-    library.upsert("c", [INSULIN])
-    assert len(found(library, "heparin insulin")) == 2
+    wait_for(lambda: found(library, "statin") == ["b"])  # PostgreSQL frees the lock a moment after the death.
+    assert found(library, "heparin insulin") == []
 
 
 def test_a_new_analyser_rebuilds_the_index(library, settings, monkeypatch):
     library.upsert("c", [HEPARIN])
-    monkeypatch.setattr(search_index, "INDEX_FORMAT", "next")
-    monkeypatch.setattr(search_index, "search_terms", lambda text: text.upper().split())
+    monkeypatch.setattr(engine, "INDEX_FORMAT", "next")
+    monkeypatch.setattr(engine, "search_terms", lambda text: text.upper().split())
     with closing(Library(settings)) as upgraded:
         assert found(upgraded, "heparin") == ["b"]
 
 
-def test_a_database_restored_from_a_backup_takes_the_index_back(library, settings):
-    library.upsert("c", [HEPARIN])
-    with closing(sqlite3.connect(settings.data_dir / "medspan.sqlite3")) as live, sqlite3.connect(":memory:") as backup:
-        live.backup(backup)
-        library.upsert("c", [Document("b", "statin")])
-        backup.backup(live)
-    assert (found(library, "heparin"), found(library, "statin")) == (["b"], [])
-
-
-def test_another_process_sees_a_reindex_and_later_writes(library, settings):
-    library.upsert("c", [HEPARIN])
-    with closing(Library(settings)) as other:
+@pytest.mark.mixes
+def test_another_process_sees_a_reindex_and_later_writes(library, elsewhere):
+    library.upsert("c", [HEPARIN, Document("gone", "statin")])
+    with closing(Library(elsewhere)) as other:
         other.reindex("c")
         other.upsert("c", [INSULIN])
-    assert len(found(library, "heparin insulin")) == 2
-    assert len(list(settings.data_dir.glob("indexes/*/*/meta.json"))) == 1
+        other.delete("c", "gone")
+    assert found(library, "heparin insulin statin") == [INSULIN.id, "b"]
+    assert len(list(elsewhere.data_dir.glob("*indexes/*/*/meta.json"))) == (not elsewhere.search_url)
 
 
 def test_a_search_does_not_wait_for_a_write(library):
@@ -181,18 +159,21 @@ def test_a_search_does_not_wait_for_a_write(library):
         assert pool.submit(found, library, "heparin insulin").result(timeout=10) == ["b"]
 
 
-def test_threads_each_find_their_own_write(library):
+@pytest.mark.mixes
+def test_a_write_is_found_at_once_by_any_thread_of_another_process(library, elsewhere):
     def write_and_find(number):
-        library.upsert("c", [Document(str(number), f"insulin {number}")])
-        return found(library, str(number))
+        writer, reader = (library, other) if number % 2 else (other, library)
+        writer.upsert("c", [Document(str(number), f"insulin {number}")])
+        return found(reader, str(number))
 
-    with ThreadPoolExecutor(8) as pool:
-        assert list(pool.map(write_and_find, range(24))) == [[str(number)] for number in range(24)]
+    with closing(Library(elsewhere)) as other, ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(write_and_find, range(16))) == [[str(number)] for number in range(16)]
+    assert library.collection("c").documents == 16
 
 
-def test_processes_may_start_and_write_at_once_on_an_empty_folder(settings):
-    writes = "for n in range(5): library.upsert('c', [Document(sys.argv[2] + str(n), 'insulin')])"
-    assert [process.wait() for process in [start(settings, writes, name) for name in "ab"]] == [0, 0]
+def test_processes_may_start_and_write_at_once_on_an_empty_store(settings, elsewhere):
+    writes = "for n in range(5): library.upsert('c', [Document(sys.argv[1] + str(n), 'insulin')])"
+    assert [process.wait() for process in [start(settings, writes, "a"), start(elsewhere, writes, "b")]] == [0, 0]
     with closing(Library(settings)) as library:
         assert len(found(library, "insulin")) == library.collection("c").documents == 10
 
@@ -203,15 +184,13 @@ def test_the_migrations_build_the_declared_schema(library):
         assert compare_metadata(MigrationContext.configure(connection), schema) == []
 
 
-def test_a_database_from_a_newer_release_is_refused(library, settings):
-    with library.database.writing() as connection:
-        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
-    with pytest.raises(Unavailable, match="newer medspan"):
-        Library(settings)
+@pytest.mark.parametrize(("revision", "cause"), [("9999", "newer medspan"), ("ae1027a6acf", "Another program")])
+def test_a_database_from_a_newer_release_or_another_program_is_refused(library, settings, revision, cause):
+    def stamp(revision):
+        with library.database.writing() as connection:
+            connection.exec_driver_sql(f"UPDATE alembic_version SET version_num = '{revision}'")
 
-
-def test_a_file_that_is_no_database_is_named(settings):
-    settings.data_dir.mkdir()
-    (settings.data_dir / "medspan.sqlite3").write_text("not a database " * 20)
-    with pytest.raises(Unavailable, match=r"medspan\.sqlite3"):
+    stamp(revision)
+    with pytest.raises(Unavailable, match=cause):
         Library(settings)
+    stamp(SCHEMA_REVISION)
