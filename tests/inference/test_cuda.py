@@ -29,6 +29,14 @@ def test_the_gpu_agrees_with_the_cpu(on_gpu):
     assert (found.text, found.score) == ("AMPK", pytest.approx(expected.score, abs=0.01))
 
 
+def test_the_judge_runs_on_the_gpu_and_agrees_with_the_cpu(on_gpu):
+    asked = ("Does metformin activate AMPK?", PASSAGES, 1, 0, "yesno")
+    expected = Answerer(Settings(device="cpu", precision="fp32")).answer(*asked).answers[0]
+    found = on_gpu.answer(*asked).answers[0]
+    assert (found.text, found.score) == ("yes", pytest.approx(expected.score, abs=0.01))
+    assert (on_gpu.models["judge"].provider, on_gpu.models["judge"].precision) == (CUDA, "fp32")
+
+
 def test_batch_mates_move_no_score_by_more_than_a_hundredth(on_gpu):
     alone = on_gpu.answer(QUESTION, PASSAGES, 3, 0).answers
     others = [[Document("c", "Aspirin inhibits cyclooxygenase, " * (1 + 3 * n))] for n in range(32)]

@@ -48,7 +48,8 @@ def _evidence(readings: Sequence[Reading], is_yes: bool) -> tuple[Candidate, ...
     """Those that support the answer come first, and on each side the surest."""
     evidence = []
     for reading in readings:
-        span, margin = reading.sentence.span, log_odds(max(reading.yes, reading.no))
+        span, lead_in, margin = reading.sentence.span, reading.sentence.lead_in, log_odds(max(reading.yes, reading.no))
+        context = span.between(lead_in.start, span.end) if lead_in and lead_in.field == span.field else span
         stance: Stance = "supports" if (reading.yes >= reading.no) == is_yes else "opposes"
-        evidence.append(Candidate(span, span, margin, reading.sentence.score, stance))
+        evidence.append(Candidate(span, context, margin, reading.sentence.score, stance))
     return tuple(sorted(evidence, key=lambda each: (each.stance == "opposes", -each.margin)))

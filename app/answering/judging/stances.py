@@ -4,6 +4,7 @@ A judge's graph takes `input_ids`, `token_type_ids` and `attention_mask` for a q
 `logits`: for yes, for no, and for a sentence that is silent on the question.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,6 +17,9 @@ from app.inference.model import PairModel
 # Each sentence is a row of its own, which repeats the question and costs a step of the decoder.
 READING_BUDGET_CHARACTERS = 1800
 _ROW_COST_CHARACTERS = 90
+# The selector looks for facts anywhere, but a study gives its verdict at the end.
+_CLOSING_SENTENCES, _CLOSING_BONUS = 2, 2.5
+_SHORTEST_STUDY_SENTENCES = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +36,15 @@ class Reading:
 
 
 def sentences_to_read(selection: Selection) -> list[Sentence]:
-    return within_budget(selection.sentences, READING_BUDGET_CHARACTERS, len(selection.question) + _ROW_COST_CHARACTERS)
+    sizes = Counter(sentence.document_rank for sentence in selection.sentences)
+
+    def promise(sentence: Sentence) -> float:
+        size = sizes[sentence.document_rank]
+        closes = size >= _SHORTEST_STUDY_SENTENCES and sentence.position >= size - _CLOSING_SENTENCES
+        return sentence.score * (_CLOSING_BONUS if closes else 1)
+
+    ranked = sorted(selection.sentences, key=promise, reverse=True)
+    return within_budget(ranked, READING_BUDGET_CHARACTERS, len(selection.question) + _ROW_COST_CHARACTERS)
 
 
 def read_stances(model: PairModel, question: str, sentences: Sequence[Sentence]) -> list[Reading]:
