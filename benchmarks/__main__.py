@@ -24,8 +24,10 @@ from benchmarks import (
     synthesis,
     throughput,
     variants,
+    yes_no,
 )
 from benchmarks.provenance import provenance
+from benchmarks.storage import cluster, full_disk, kills, sizing
 from benchmarks.suite import Run
 from benchmarks.tables import replace_marked
 
@@ -35,6 +37,7 @@ SUITES: dict[str, Callable[[Run], str]] = {
     "abstracts": literature.abstracts,
     "excerpts": literature.excerpts,
     "kinds": kinds.run,
+    "yes-no": yes_no.run,
     "confidence": confidence.run,
     "footprint": footprint.run,
     "throughput": throughput.run,
@@ -49,6 +52,10 @@ SUITES: dict[str, Callable[[Run], str]] = {
     "scifact": retrieval.run,
     "loading": collection_scale.loading,
     "scale": collection_scale.scale,
+    "kills": kills.run,
+    "full-disk": full_disk.run,
+    "cluster": cluster.run,
+    "sizing": sizing.run,
 }
 
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import socket
 import subprocess
 import sysconfig
 import tempfile
@@ -19,6 +18,7 @@ from app.errors import Unavailable
 from app.evaluation.datasets import LabelledQuestion
 from app.evaluation.metrics import BIOASQ_RANKS
 from app.inference.catalogue import DEFAULT_BUNDLES
+from benchmarks.engines import free_port
 
 # The user's other settings stay behind: a database URL would send the benchmark's documents to a real store.
 MODEL_SETTINGS = tuple(f"MEDSPAN_{name.upper()}" for name in ("device", "precision", *DEFAULT_BUNDLES))
@@ -75,10 +75,9 @@ class Server:
 
 
 @contextmanager
-def serve(data_dir: Path, **settings: str) -> Iterator[Server]:
-    """Yields once the server is ready. `settings` are `MEDSPAN_*` variables, such as `precision="fp32"`."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+def serve(data_dir: Path, until: str = "/ready", **settings: str) -> Iterator[Server]:
+    """Yields once `until` gives a 200. `settings` are `MEDSPAN_*` variables, such as `precision="fp32"`."""
+    port = free_port()
     command = [_MEDSPAN, "serve", "--host", "127.0.0.1", "--port", str(port)]
     with (
         tempfile.TemporaryFile("w+", errors="replace") as log,
@@ -87,7 +86,7 @@ def serve(data_dir: Path, **settings: str) -> Iterator[Server]:
         started = time.perf_counter()
         process = subprocess.Popen(command, env=_environment(data_dir, settings), stdout=log, stderr=log)
         try:
-            if not _becomes_ready(client, process):
+            if not _becomes_ready(client, process, until):
                 log.seek(0)
                 raise Unavailable("server_failed", f"`medspan serve` did not become ready:\n{log.read()[-2000:]}")
             yield Server(client, process.pid, time.perf_counter() - started)
@@ -103,6 +102,12 @@ def medspan(data_dir: Path, *arguments: str | Path, **settings: str) -> str:
     return subprocess.run(command, env=environment, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
 
 
+def launch(data_dir: Path, *arguments: str | Path, **settings: str) -> subprocess.Popen[bytes]:
+    """Starts a command, and drops what it prints."""
+    quiet = subprocess.DEVNULL
+    return subprocess.Popen([_MEDSPAN, *arguments], env=_environment(data_dir, settings), stdout=quiet, stderr=quiet)
+
+
 def _environment(data_dir: Path, settings: dict[str, str]) -> dict[str, str]:
     kept = (*MODEL_SETTINGS, "MEDSPAN_CACHE_DIR")
     inherited = {name: value for name, value in os.environ.items() if name in kept or not name.startswith("MEDSPAN_")}
@@ -110,11 +115,11 @@ def _environment(data_dir: Path, settings: dict[str, str]) -> dict[str, str]:
     return inherited | chosen | {"MEDSPAN_DATA_DIR": str(data_dir)}
 
 
-def _becomes_ready(client: httpx.Client, process: subprocess.Popen[bytes]) -> bool:
+def _becomes_ready(client: httpx.Client, process: subprocess.Popen[bytes], path: str) -> bool:
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while process.poll() is None and time.monotonic() < deadline:
         with suppress(httpx.TransportError):
-            if client.get("/ready").is_success:
+            if client.get(path).is_success:
                 return True
         time.sleep(0.02)
     return False
