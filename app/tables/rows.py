@@ -12,12 +12,17 @@ from app.corpus.filters import year_of
 from app.inference.in_order import in_order
 from app.tables.plan import Column, TablePlan
 from app.tables.study.questions import Rule, rule_for
+from app.text.terms import search_terms
 
 Row = dict[str, Any]
 Cell = dict[str, Any] | None
 
 # The terminology tells these from other things reliably.
 _CLEAR_CLASSES = ("drug", "medication", "disease", "disorder")
+_ASKING_TERMS = frozenset(
+    search_terms("summarise summarize summary describe explain study paper trial article main key")
+)
+_LEAST_ITEM_SCORE = 0.25
 
 
 def fill(answerer: Answerer, plan: TablePlan, papers: Iterable[tuple[Document, float]]) -> Iterator[tuple[Row, float]]:
@@ -44,19 +49,23 @@ def _by_rule(rule: Rule, sentences: Sequence[Span], min_score: float | None) -> 
 
 def _by_models(answerer: Answerer, column: Column, document: Document, min_score: float | None) -> Cell:
     result = answerer.answer(column.question, [document], 1, min_score, None if column.type == "auto" else column.type)
-    if not (answers := [answer for answer in result.answers if answer.evidence]):
+    answers = [answer for answer in result.answers if answer.evidence]
+    if min_score is None:
+        answers = [answer for answer in answers if not _is_a_guess(answer, result, column.question)]
+    if not answers:
         return None
-    evidence = [answer.evidence[0] for answer in answers]
-    if result.kind == "summary":
-        evidence = list(answers[0].evidence)
-    elif result.kind == "factoid" and min_score is None and _is_a_guess(answers[0], result):
-        return None
+    evidence = answers[0].evidence if result.kind == "summary" else [answer.evidence[0] for answer in answers]
     text, score = "; ".join(answer.text for answer in answers), fmean(answer.score for answer in answers)
     return _cell(text, score, [each.context for each in evidence])
 
 
-def _is_a_guess(answer: Answer, result: Result) -> bool:
+def _is_a_guess(answer: Answer, result: Result, question: str) -> bool:
     """A question put to every paper names no subject, so no paper looks off-topic and the threshold passes too much."""
+    if result.kind == "summary":
+        asked = set(search_terms(question)) - _ASKING_TERMS
+        return bool(asked) and asked.isdisjoint(search_terms(answer.text))
+    if result.kind != "factoid":
+        return result.kind == "list" and answer.score < _LEAST_ITEM_SCORE
     is_of_another_class = answer.features.get("is_concept") and answer.features.get("semantic_group_match", 1) < 0.05
     wants_a_class = (result.expected.lexical or "").lower().removesuffix("s") in _CLEAR_CLASSES
     return all(each.margin <= 0 for each in answer.evidence) or bool(wants_a_class and is_of_another_class)

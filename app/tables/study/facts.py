@@ -15,6 +15,7 @@ PEOPLE = (
     r"|residents|respondents|recipients|donors|survivors|smokers|workers|veterans|athletes|cases|pregnancies|couples"
     r"|families|eyes|mice|rats|rabbits|dogs|pigs|animals)"
 )
+_LABEL = re.compile(r"[A-Z][A-Z ,/&'-]{2,40}: ?")
 _OTHER_WORK = re.compile(
     r"(?i)\b(?:needed|warranted|awaited|future|should|(?:previous|recent|earlier) (?:[\w-]+,? ){0,4}(?:stud"
     r"|trial|report|work|meta)\w*"
@@ -45,3 +46,8 @@ def about_this_study(sentences: Sequence[Span]) -> list[Span]:
     if len(sentences) > LONGEST_ABSTRACT:
         sentences = marked_abstract(sentences) or sentences[:_OPENING_SENTENCES]
     return [each for each in sentences if each.field == "title" or not _OTHER_WORK.search(each.quote)]
+
+
+def whole(sentence: Span) -> Fact:
+    label = _LABEL.match(sentence.quote)
+    return Fact(sentence.quote[label.end() if label else 0 :], sentence)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from app.answering.records import Span
-from app.tables.study import design, statements
+from app.tables.study import design, mentions, statements
 from app.tables.study.facts import PEOPLE, Fact
 from app.tables.study.sample_size import sample_size
 
@@ -18,6 +18,7 @@ _THIS = rf"(?:(?:the |this )?{_PAPER}|this|it)"
 _ENROLLED = (
     r"(?:enroll?(?:ed)?|included?|recruit(?:ed)?|studied|involved?|randomi[sz]ed?|took part|participated|there|have)"
 )
+_HARMS = r"(?:main |most common )?(?:adverse (?:event|effect|reaction)s|side effects|harms)"
 _FEATURES = 0.94
 
 
@@ -43,8 +44,8 @@ def _whether(feature: str) -> str:
 _RULES = (
     Rule(
         _what(rf"(?:total )?(?:sample size|number of {PEOPLE}(?: {_ENROLLED})?|size of the sample)")
-        + rf"|how many {PEOPLE}(?: were| are| did {_THIS})?(?: {_ENROLLED})?|how (?:large|big) (?:was"
-        rf"|is) (?:{_THIS}|the sample(?: size)?)",
+        + rf"|how many {PEOPLE}(?: were| are| did {_THIS})?(?: {_ENROLLED})?"
+        rf"|how (?:large|big) (?:was|is) (?:{_THIS}|the sample(?: size)?)",
         sample_size,
         0.79,
     ),
@@ -63,10 +64,38 @@ _RULES = (
     Rule(_whether(r"prospective"), design.PROSPECTIVE, _FEATURES),
     Rule(_whether(r"retrospective"), design.RETROSPECTIVE, _FEATURES),
     Rule(_what(r"(?:primary|main) (?:outcome|end ?point)s?(?: measures?)?"), statements.primary_outcome, 0.83),
+    Rule(
+        _what(r"(?:patient )?population|participants") + r"|who (?:was|were) (?:studied|the participants)",
+        mentions.population,
+        0.79,
+    ),
+    Rule(
+        _what(r"(?:intervention|comparator|comparison|arm)s?|control group|intervention and comparator"),
+        mentions.ARMS,
+        0.73,
+    ),
+    Rule(_what(r"dos(?:e|age)s?") + r"|what dos(?:e|age)s? (?:was|were) (?:used|given|tested)", mentions.doses, 0.77),
+    Rule(
+        _what(r"(?:(?:length|duration) of (?:the )?)?follow up(?: period| duration| time)?")
+        + r"|how long was (?:the )?follow up(?: period)?",
+        mentions.FOLLOW_UP,
+        0.91,
+    ),
+    Rule(
+        rf"(?:list |(?:what|which) )?{_what(_HARMS)}(?: (?:were )?(?:reported|observed|seen|occurred))?",
+        mentions.HARMS,
+        0.86,
+    ),
+    Rule(_what(r"(?:main )?limitations"), mentions.LIMITATIONS, 0.82),
+    Rule(
+        _what(r"funding(?: source)?|source of funding|funder") + rf"|who (?:funded|sponsored) {_THIS}",
+        mentions.FUNDING,
+        0.91,
+    ),
     Rule(_what(r"(?:main |primary )?(?:aim|objective|purpose|goal)s?"), statements.aim, 0.94),
     Rule(
         _what(r"(?:main |key |authors )?(?:conclusion|finding|result)s?")
-        + rf"|what (?:did|does|do) (?:{_THIS}|the authors|they) (?:conclude|find|show)",
+        + rf"|what (?:did|does|do) (?:{_THIS}|the authors|they) (?:conclude|find|show)|summary|summari[sz]e {_THIS}",
         statements.conclusion,
         0.81,
     ),

@@ -10,19 +10,19 @@ _WORD = (
     r"(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
     r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand)"
 )
-_NUMBER = rf"(?:\d{{1,3}}(?:[,\s]\d{{3}}){{1,2}}|\d{{1,8}}|{_WORD}(?:(?:,? and |-and-|[ -]){_WORD}){{0,6}})"
+NUMBER = rf"(?:\d{{1,3}}(?:[,\s]\d{{3}}){{1,2}}|\d{{1,8}}|{_WORD}(?:(?:,? and |-and-|[ -]){_WORD}){{0,6}})"
 # These end a noun phrase, or make the number a measure of something else.
 _NOT_A_MODIFIER = (
     r"(?:of|in|on|to|for|from|with|among|per|by|at|the|a|all|was|were|had|that|when|after|fewer|more|million|billion"
     r"|percent|(?:hour|day|week|month|year|time|group|site|cent(?:er|re)|hospital|trial|dose)s?|studies|mg|kg|ml),?\s"
 )
 _COUNTED = re.compile(
-    rf"(?i)(?<![\w.,/=<>-])(?:{_NUMBER} (?:study|case|treated|male|female) and )?{_NUMBER}\s(?!and |or )"
+    rf"(?i)(?<![\w.,/=<>-])(?:{NUMBER} (?:study|case|treated|male|female) and )?{NUMBER}\s(?!and |or )"
     rf"(?:(?!{_NOT_A_MODIFIER}|(?<!type )\d+\s)[\w/+-]+,?\s){{0,5}}?{PEOPLE}(?: and {PEOPLE})?\b"
 )
 # "35 patients and 64 controls" and "12 men and 9 women" are one sample.
-_AND_OTHERS = re.compile(rf"(?i) (?:\w+ ){{0,4}}and {_NUMBER} (?:[\w-]+ ){{0,3}}(?:controls|{PEOPLE})\b")
-_GIVEN_AS_N = re.compile(rf"\b[nN]\s?=\s?({_NUMBER})\b")
+_AND_OTHERS = re.compile(rf"(?i) (?:\w+ ){{0,4}}and {NUMBER} (?:[\w-]+ ){{0,3}}(?:controls|{PEOPLE})\b")
+_GIVEN_AS_N = re.compile(rf"\b[nN]\s?=\s?({NUMBER})\b")
 _TAKING_PART = re.compile(
     r"(?i)\b(?:enrol|recruit|includ(?:ed|ing)|participated|assign|allocat|studied|review|analy[sz]ed|evaluated"
     r"|identified|underwent|sample|cohort|total|conducted|performed|examined|compris|consecutive|investigated"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from app.answering.records import Span
-from app.tables.study.facts import LONGEST_ABSTRACT, Fact, marked_abstract, section_of
+from app.tables.study.facts import LONGEST_ABSTRACT, Fact, marked_abstract, section_of, whole
 
 _OUTCOME = (
     r"(?:(?:co-?)?primary|main) (?:[\w-]+ ){0,2}(?:outcome|end[- ]?point|efficacy measure|efficacy variable)s?"
@@ -21,7 +21,6 @@ _OUTCOME_NAMED = (
 # "The primary endpoint was met" names nothing.
 _A_RESULT = re.compile(r"(?i)(?:not )?(?:met|reached|achieved|observed|similar|assessed|analy[sz]ed|significant)")
 _SECONDARY = re.compile(r"(?i)[;,]? (?:and |while |with )?(?:the )?(?:key )?secondary\b.*")
-_LABEL = re.compile(r"[A-Z][A-Z ,/&'-]{2,40}: ?")
 _AIM = re.compile(
     r"^(?:OBJECTIVE|AIM|PURPOSE)S?:|^(?:[A-Z ]+: ?)?To [a-z]+ (?!date|our )(?![^,]*, (?:we|the|a) )"
     r"|(?i:\b(?:aim|objective|purpose|goal)s? (?:of (?:\w+ ){2,5})?(?:was|were|is|are) to\b"
@@ -52,25 +51,20 @@ def primary_outcome(sentences: Sequence[Span]) -> Fact | None:
 
 def aim(sentences: Sequence[Span]) -> Fact | None:
     text = [each for each in sentences if each.field == "text"]
-    return next((_whole(each) for pattern in (_AIM, _TASK) for each in text if pattern.search(each.quote)), None)
+    return next((whole(each) for pattern in (_AIM, _TASK) for each in text if pattern.search(each.quote)), None)
 
 
 def conclusion(sentences: Sequence[Span]) -> Fact | None:
     """The first sentence that is marked as one, or else an abstract's last two."""
     text = [each for each in marked_abstract(sentences) or sentences if each.field == "text"]
     if marked := next((each for each in text if _CONCLUSION.search(each.quote) or _is_under_conclusion(each)), None):
-        return _whole(marked)
+        return whole(marked)
     while text and (_AFTERWORD.search(text[-1].quote) or text[-1].quote.count(" ") < 5):
         text.pop()
     if not 0 < len(text) <= LONGEST_ABSTRACT:
         return None
-    return _whole(text[-1].between(text[-2:][0].start, text[-1].end))
+    return whole(text[-1].between(text[-2:][0].start, text[-1].end))
 
 
 def _is_under_conclusion(sentence: Span) -> bool:
     return "conclusion" in section_of(sentence) and sentence.quote.endswith(".")
-
-
-def _whole(sentence: Span) -> Fact:
-    label = _LABEL.match(sentence.quote)
-    return Fact(sentence.quote[label.end() if label else 0 :], sentence)
