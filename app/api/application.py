@@ -25,6 +25,7 @@ def create_app(service: Service) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
     )
     app.state.service = service
+    app.state.check_engines = status.SharedCheck(lambda: service.library.check())
     app.state.metrics = metrics = Metrics()
     service.record_stages = metrics.record_stages
     app.add_middleware(Gate, service, app.routes, metrics)

@@ -1,3 +1,6 @@
+import asyncio
+from collections.abc import Callable
+
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
@@ -19,6 +22,20 @@ class StageModel(BaseModel):
     precision: str | None
 
 
+class SharedCheck:
+    """Callers join the check that is under way: /ready needs no key, and an engine that hangs would hold a thread
+    for each of them."""
+
+    def __init__(self, check: Callable[[], None]) -> None:
+        self._check = check
+        self._latest: asyncio.Task[None] | None = None
+
+    async def __call__(self) -> None:
+        if self._latest is None or self._latest.done():
+            self._latest = asyncio.create_task(asyncio.to_thread(self._check))
+        await asyncio.shield(self._latest)
+
+
 @router.get("/health")
 async def health() -> Status:
     """200 while the process is alive."""
@@ -26,9 +43,10 @@ async def health() -> Status:
 
 
 @router.get("/ready")
-async def ready(service: ServiceDep) -> Status:
-    """200 once every kind of question can be answered; until then a 503 that says why."""
+async def ready(request: Request, service: ServiceDep) -> Status:
+    """200 while every kind of question can be answered, and the engines are up; else a 503 that says why."""
     service.check_ready()
+    await request.app.state.check_engines()
     return Status(status="ready")
 
 

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
+from app.errors import Unavailable
 from app.logs import PrivateFormatter
 from tests.api.conftest import wait_until
 from tests.api.fuzzing import fuzz
@@ -95,6 +96,21 @@ def test_an_unexpected_failure_is_logged_without_its_message(demo_client, demo_s
     assert (response.status_code, response.json()["code"]) == (500, "internal_error")
     assert SECRET not in caplog.text + response.text
     assert all(each in caplog.text for each in ("ValueError", "KeyError", "in fail", response.headers["x-request-id"]))
+
+
+def test_an_outage_is_a_503_on_ready_and_on_questions_but_not_on_health(demo_client, demo_service, monkeypatch):
+    def down(*_):
+        raise Unavailable("search_down", "The search engine does not answer.")
+
+    assert demo_service.answerer
+    with monkeypatch.context() as outage:
+        outage.setattr(demo_service.library, "check", down)
+        outage.setattr(demo_service.library, "search", down)
+        for response in (demo_client.get("/ready"), demo_client.post("/answer", json={"question": "Why?"})):
+            assert (response.status_code, response.json()["code"]) == (503, "search_down")
+            assert int(response.headers["retry-after"]) > 0
+        assert demo_client.get("/health").status_code == 200
+    assert demo_client.get("/ready").status_code == 200
 
 
 def test_schemathesis_finds_no_failure_and_no_mismatch(demo_client):
