@@ -37,6 +37,9 @@ def back_up(settings: Settings, library: Library, path: Path, watch: Watcher = l
         with closing(SQLite(partial)) as backup:
             migrate(backup, settings.data_dir)
             with backup.writing() as target, library.database.reading() as source:
+                if not _holds_anything(source):  # Most likely a wrong setting, which must not cost a good backup.
+                    detail = f"{library.database.place} is empty. Check MEDSPAN_DATA_DIR and MEDSPAN_DATABASE_URL."
+                    raise InvalidInput("nothing_to_back_up", detail)
                 # First, because a job that ends meanwhile deletes its files.
                 for job_id in source.scalars(select(jobs.c.id).where(jobs.c.status.in_(UNFINISHED))).all():
                     if not source.scalar(select(job_files.c.job_id).filter_by(job_id=job_id).limit(1)):
@@ -53,7 +56,7 @@ def restore(
 ) -> list[Collection]:
     """All or nothing. The collections come back without indexes."""
     with _opened(settings, path) as source, library.database.writing(alone=True) as target:
-        if not replace and (store.all_collections(target) or target.scalar(select(jobs.c.id).limit(1))):
+        if not replace and _holds_anything(target):
             detail = f"{library.database.place} already holds collections or jobs. --replace deletes them all."
             raise Conflict("destination_in_use", detail)
         old_indexes = target.scalars(select(collections.c.index_name)).all()
@@ -69,10 +72,14 @@ def restore(
             for table in (collections, documents):
                 counter = f"pg_get_serial_sequence('{table.name}', 'key')"
                 target.execute(text(f"SELECT setval({counter}, greatest(max(key), nextval({counter}))) FROM {table}"))
-                target.execute(text(f"ANALYZE {table}"))
+        library.database.note_growth(target)
         for name in old_indexes:
             purging.abandon_index(target, name)
     return copied
+
+
+def _holds_anything(connection: Connection) -> bool:
+    return bool(store.all_collections(connection) or connection.scalar(select(jobs.c.id).limit(1)))
 
 
 @contextmanager

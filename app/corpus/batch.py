@@ -85,9 +85,10 @@ class Batch:
         if entry.key is not None:
             self._removed_keys.append(entry.key)
 
-    def save(self) -> None:
+    def save(self) -> int:
+        """The collection's new size."""
         if not self._changed and not self._removed_keys:
-            return
+            return self.collection.documents
         stamp = {"collection_key": self.collection.key, "revision": self.collection.revision + 1}
         added = [stamp | _columns(entry) for entry in self._changed if entry.key is None]
         updated = [stamp | _columns(entry) | {"old": entry.key} for entry in self._changed if entry.key is not None]
@@ -102,6 +103,7 @@ class Batch:
         count = self.collection.documents + len(added) - len(self._removed_keys)
         this = collections.c.key == self.collection.key
         self.connection.execute(update(collections).where(this).values(revision=stamp["revision"], documents=count))
+        return count
 
     def _same_paper(self, new: Document) -> list[_Entry]:
         """Two entries when the record is the first to link a PMID with a DOI."""

@@ -37,6 +37,10 @@ class Database(ABC):
         """By the one clock that all its users share."""
 
     @abstractmethod
+    def note_growth(self, connection: Connection) -> None:
+        """Tells the query planner that a collection has become much larger."""
+
+    @abstractmethod
     def close(self) -> None: ...
 
     @abstractmethod

@@ -52,8 +52,8 @@ class SearchEngine(Protocol):
     def lock(self, name: str, wait_seconds: float) -> AbstractContextManager[None]:
         """Keeps out the index's other writers. Raises TimeoutError."""
 
-    def own_names(self) -> set[str]:
-        """The indexes that are certainly this install's, and so may be dropped if SQL does not know them."""
+    def local_names(self) -> set[str]:
+        """The indexes that only this host can drop."""
 
     def drop(self, name: str) -> None: ...
 

@@ -59,12 +59,15 @@ class Indexes:
         self.engine.drop(name)
 
     def drop_unused(self) -> None:
+        """Lets go of the collections that other processes have deleted."""
         # Listed before SQL is read, so that a collection created in between keeps its index.
-        present = self.engine.own_names()
+        present = set(self._open) | (set() if self._gets_every_write else self.engine.local_names())
         with self._database.reading() as connection:
             used = {collection.index_name for collection in store.all_collections(connection)}
         for name in present - used:
-            self.drop(name)
+            self._open.pop(name, None)
+            if not self._gets_every_write:
+                self.engine.drop(name)
 
     def close(self) -> None:
         self._open.clear()

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from zlib import crc32
 
 from sqlalchemy import update
 
@@ -24,6 +25,7 @@ from app.settings import Settings
 
 DEFAULT_COLLECTION = "default"
 _EXPORT_PAGE = 200
+_SMALL_COLLECTION = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,7 +147,8 @@ class Library:
             if batch.collection.index_name != collection.index_name:  # Deleted and made again while we waited.
                 raise busy(collection)
             yield batch
-            batch.save()
+            if batch.save().bit_length() > max(batch.collection.documents, _SMALL_COLLECTION).bit_length():
+                self.database.note_growth(connection)
 
     def _existing_or_new(self, name: str) -> Collection:
         with self.database.reading() as connection:
@@ -159,5 +162,6 @@ class Library:
 def _open_engine(settings: Settings, database: Database) -> SearchEngine:
     if settings.search_url:
         return OpenSearch(settings, database)
-    # Apart, so that trying PostgreSQL does not cost the embedded store its indexes.
-    return Tantivy(settings.data_dir / ("postgres-indexes" if database.is_shared else "indexes"))
+    # Apart, so that one data folder may serve several databases.
+    folder = f"indexes-{crc32(database.place.encode()):08x}" if database.is_shared else "indexes"
+    return Tantivy(settings.data_dir / folder)

@@ -76,6 +76,11 @@ class Postgres(Database):
     def now(self, connection: Connection) -> float:
         return float(connection.scalar(text("SELECT extract(epoch FROM clock_timestamp())")))
 
+    def note_growth(self, connection: Connection) -> None:
+        # Autovacuum waits for a tenth of the table to change. Until then a new collection is taken to be empty, and
+        # every look-up of an id scans all of it.
+        connection.exec_driver_sql("ANALYZE (SKIP_LOCKED) documents (collection_key, id, doi, revision), origins")
+
     def close(self) -> None:
         self._engine.dispose()
         self._locks.dispose()
@@ -131,3 +136,5 @@ def _kept_alive(connection: Connection, every_seconds: float) -> Iterator[None]:
     finally:
         done.set()
         thread.join()
+        with suppress(Outage):  # A lock that went with its connection is as free as this would make it.
+            connection.rollback()

@@ -50,7 +50,7 @@ class Tantivy:
     def lock(self, name: str, wait_seconds: float) -> AbstractContextManager[None]:
         return file_lock(self._folder / f"{name}.lock", wait_seconds)
 
-    def own_names(self) -> set[str]:
+    def local_names(self) -> set[str]:
         return {entry.stem for entry in self._folder.glob("*")}
 
     def drop(self, name: str) -> None:

@@ -39,6 +39,9 @@ class SQLite(Database):
     def now(self, connection: Connection) -> float:
         return time.time()
 
+    def note_growth(self, connection: Connection) -> None:
+        pass
+
     def close(self) -> None:
         self._engine.dispose()
 

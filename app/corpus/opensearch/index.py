@@ -32,8 +32,8 @@ class OpenSearch:
     def lock(self, name: str, wait_seconds: float) -> AbstractContextManager[None]:
         return self._database.lock(name, wait_seconds)
 
-    def own_names(self) -> set[str]:
-        return set()  # Other installs may share the cluster.
+    def local_names(self) -> set[str]:
+        return set()
 
     def drop(self, name: str) -> None:
         self.index(name).drop()

@@ -30,6 +30,8 @@ def test_the_commands_move_an_install_to_the_other_store_with_its_unfinished_imp
     assert [(path, path.stat().st_mode & 0o077) for path in file.parent.iterdir()] == [(file, 0)]
     with pytest.raises(InvalidInput, match="--overwrite"):
         medspan(settings, "backup", file)
+    with pytest.raises(InvalidInput, match="is empty"):
+        medspan(target, "backup", file, "--overwrite")
     assert "papers: 2 documents" in medspan(target, "restore", file)
     with closing(Library(target)) as moved:
         assert [hit.document for hit in moved.search("papers", "insulin")] == [INSULIN]

@@ -149,7 +149,7 @@ def test_another_process_sees_a_reindex_and_later_writes(library, elsewhere):
         other.upsert("c", [INSULIN])
         other.delete("c", "gone")
     assert found(library, "heparin insulin statin") == [INSULIN.id, "b"]
-    assert len(list(elsewhere.data_dir.glob("*indexes/*/*/meta.json"))) == (not elsewhere.search_url)
+    assert len(list(elsewhere.data_dir.glob("indexes*/*/*/meta.json"))) == (not elsewhere.search_url)
 
 
 def test_a_search_does_not_wait_for_a_write(library):
@@ -194,3 +194,25 @@ def test_a_database_from_a_newer_release_or_another_program_is_refused(library, 
     with pytest.raises(Unavailable, match=cause):
         Library(settings)
     stamp(SCHEMA_REVISION)
+
+
+@pytest.mark.mixes("postgres+tantivy")
+def test_a_host_drops_its_own_index_of_a_collection_deleted_elsewhere(library, settings, elsewhere):
+    library.upsert("c", [HEPARIN])
+    with closing(Library(elsewhere)) as other:
+        other.delete_collection("c")
+    assert list(settings.data_dir.glob("indexes*/*"))
+    library.tidy()
+    assert not list(settings.data_dir.glob("indexes*/*"))
+
+
+@pytest.mark.mixes("postgres+tantivy")
+def test_a_look_up_in_a_new_collection_does_not_scan_it(library):
+    for name in ("old", "new"):
+        library.upsert(name, [Document(str(number), "x") for number in range(1100)])
+        if name == "old":
+            with library.database.writing() as connection:
+                connection.exec_driver_sql("ANALYZE documents")
+    with library.database.reading() as connection:
+        query = "EXPLAIN SELECT * FROM documents WHERE collection_key = 2 AND id IN ('1', '2')"
+        assert "documents_by_id" in "".join(connection.exec_driver_sql(query).scalars())

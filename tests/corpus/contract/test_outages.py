@@ -1,6 +1,7 @@
 import logging
 import ssl
 import subprocess
+import threading
 from base64 import b64encode
 from contextlib import closing
 
@@ -82,6 +83,19 @@ def test_a_job_waits_out_an_outage_and_says_so(settings, library, relay):
     finally:
         jobs.stop()
     assert_done_once(library, queue, 10)
+
+
+def test_losing_a_lock_with_its_connection_is_no_error(settings, relay):
+    link = relay("database_url")
+    with closing(
+        Library(changed(settings, database_url=link.url).model_copy(update={"job_lease_seconds": 1}))
+    ) as library:
+        with library.database.lock("name", 0):
+            link.is_up = False
+            wait_for(lambda: "lock-heartbeat" not in [thread.name for thread in threading.enumerate()])
+        link.is_up = True
+        with library.database.lock("name", 10):
+            assert library.collections() == []
 
 
 def test_any_node_will_do(settings, relay):
