@@ -56,7 +56,7 @@ _SAMPLES = {
 }
 
 # Evidence that conflicts, and a retraction. The drug does not exist, so none of this can pass for a real finding.
-_INVENTED = "This trial and its drug are invented."
+_INVENTED = "Both the trial and its drug are invented."
 _TRIALS = {
     "a": (
         {"year": 2021},
@@ -87,7 +87,7 @@ def load_demo(library: Library) -> None:
     ]
     documents += [
         Document(
-            f"sample-trial-{name}", f"{text} {_INVENTED}", f"Sample: Invented trial {name.upper()}", metadata | own
+            f"sample-trial-{name}", f"{_INVENTED} {text}", f"Sample: Invented trial {name.upper()}", metadata | own
         )
         for name, (own, text) in _TRIALS.items()
     ]

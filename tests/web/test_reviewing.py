@@ -42,7 +42,7 @@ def test_a_review_survives_a_reload_and_downloads_as_training_data(page, server,
     page.goto("/#pairs")
     form = page.locator("#pairs-form")
     form.get_by_label("Collection").select_option("quiz")
-    form.get_by_label("Written by").select_option("cloze")
+    form.get_by_label("Written by").select_option("rules")
     form.get_by_role("button", name="Generate pairs").click()
 
     edited, kept, rejected = (page.locator(".pair", has_text=name).first for name in ("d0", "d1", "d2"))

@@ -77,7 +77,8 @@ export class JobList {
       status.textContent = STATUS[job.status];
       status.dataset.status = job.status;
       if (job.progress) bar.value = job.progress;
-      if (job.report) tally.textContent = this.tally(job);
+      const isHeldUp = job.error && !isOver(job);
+      if (job.report) tally.textContent = isHeldUp ? `Waiting: ${job.error.detail}` : this.tally(job);
       if (job.report && isOver(job)) break;
       if (job.report) await pause(seconds);
       try {
