@@ -35,7 +35,7 @@ def _any_case(value: Any) -> Any:
 class _Options(RequestModel):
     max_pairs: int = Field(5, ge=1, le=MAX_PAIRS, description="For each passage.")
     generator: Name | None = Field(
-        None, description="`cloze`, or an installed bundle's name. By default the one in use."
+        None, description="`rules`, `cloze`, or an installed bundle's name. By default the one in use."
     )
     pruning: Annotated[Pruning, BeforeValidator(_any_case)] = "binary"
     seed: int = Field(0, ge=0, le=2**53)

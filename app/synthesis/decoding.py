@@ -24,6 +24,8 @@ MAX_QUESTION_TOKENS = 48
 _FINISHED_SHARE = 0.25
 
 Tensors = dict[str, NDArray]
+# Given a question so far, it changes the next token's logits in place.
+Bias = Callable[[Sequence[int], NDArray[np.float32]], None]
 
 
 class Decoder:
@@ -31,13 +33,15 @@ class Decoder:
         self._encoder, self._decoder = _by_name(encoder), _by_name(decoder)
         self._start, self._end, self._unknown = (config[f"{name}_token"] for name in ("start", "end", "unknown"))
 
-    def decode(self, prompts: Sequence[Prompt]) -> list[list[int]]:
-        """Greedily, as one batch. A question that runs to the limit is cut there."""
+    def decode(self, prompts: Sequence[Prompt], biases: Sequence[Bias] = ()) -> list[list[int]]:
+        """Greedily, as one batch, with a bias for each prompt or none. A question at the limit is cut there."""
         questions: list[list[int]] = [[] for _ in prompts]
         rows, finished = np.arange(len(prompts)), np.zeros(len(prompts), bool)
         state = self.encode(prompts)
         for _ in range(MAX_QUESTION_TOKENS):
             logits = self.step(state)
+            for row, own in zip(rows, logits, strict=True) if biases else ():
+                biases[row](questions[row], own)
             logits[:, self._unknown] = -np.inf
             state["token_ids"] = logits.argmax(axis=1)[:, None]
             finished |= state["token_ids"][:, 0] == self._end

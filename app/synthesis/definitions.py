@@ -11,6 +11,8 @@ def spelled_out(question: str, answer: str, abbreviations: Sequence[Abbreviation
     """MWS becomes "Mowat-Wilson syndrome (MWS)", unless the question has the long form or asks for it."""
     given = spelling_key(answer)
     for each in abbreviations:
+        if each.short not in question:
+            continue
         long = " ".join(each.long.split())
         key = spelling_key(long)
         if key in spelling_key(question) or key in given or given in key:

@@ -3,12 +3,10 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from app.evaluation.pair_tables import BYTE_ORDER_MARK, csv_lines
 from app.synthesis.records import Harvest
-
-FileFormat = Literal["json", "jsonl", "csv"]
 
 _CSV_COLUMNS = ("keep", "question", "answer", "context", "document_id", "start", "end", "score", "id")
 

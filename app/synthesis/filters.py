@@ -11,8 +11,9 @@ from app.text.terms import search_terms
 
 _ASKS = re.compile(r"(?i)\b(?:what|which|who|whom|whose|where|when|why|how)\b")
 _NEEDS_PASSAGE = re.compile(
-    r"""(?ix)\b(?:this|these|those|here|herein|we|our|us(?-i:(?<!US))|above|aforementioned|former|latter|authors?
-    |another|other|else|besides|also|following\?|respectively
+    r"""(?ix)\b(?:this|these|(?<!than\ )(?<!with\ )those|here|herein|we|our|us(?-i:(?<!US))|above
+    |aforementioned|former|latter|authors?|also|following\?|respectively
+    |another|(?<!than\ )(?<!and\ )(?<!with\ )other|else|besides
     |(?:the|a|an|each|both|all)\ (?:present\ |current\ |new\ |recent\ |first\ |second\ |two\ |three\ )?
      (?:study|studies|trial|paper|article|review|report|text|passage|survey|experiments?|analysis|cohort|sample|case
      |patients?(?!\ with)|subjects|participants
@@ -20,7 +21,7 @@ _NEEDS_PASSAGE = re.compile(
     |(?:table|figure|fig\.?)\ \d|group\ (?-i:[A-D1-4I]+\b))(?!\w)
     |^(?:\w+\ ){1,3}(?:it|they|he|she|its|their)\b"""
 )
-# A question in the past tense is about what one study did or found, unless it is about history.
+_AMONG_OTHERS = re.compile(r"(?i)\b(?:those|other)\b")
 _PAST = re.compile(r"(?i)\b(?:was|were|did)\b")
 _HISTORY = re.compile(r"(?i)\b(?:first|discovered|approved|described|introduced|developed|invented|(?:19|20)\d\d)\b")
 _NAMING_GROUPS = frozenset({"DISO", "CHEM", "GENE", "PROC", "ANAT", "DEVI", "PHYS", "LIVB"})
@@ -41,7 +42,7 @@ class Screen:
             return "malformed"
         if leaks(question, answer):
             return "answer_leaked"
-        if _NEEDS_PASSAGE.search(question) or (_PAST.search(question) and not _HISTORY.search(question)):
+        if _NEEDS_PASSAGE.search(question):
             return "needs_passage"
         if self._invents_a_name(question, passage):
             return "unsupported_name"
@@ -62,6 +63,11 @@ class Screen:
             return False
         named = (group for mention in self._terminology.find(question) for group in mention.concepts[0].groups)
         return self._vocabularies.has_biomedical_word(question) or not _NAMING_GROUPS.isdisjoint(named)
+
+
+def is_about_one_study(question: str) -> bool:
+    """A blunt test, for a question that nothing ties to its population. The past tense passes only for history."""
+    return bool(_AMONG_OTHERS.search(question) or (_PAST.search(question) and not _HISTORY.search(question)))
 
 
 def is_well_formed(question: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from app.answering.pipeline import Answerer
 from app.errors import InvalidInput
@@ -11,10 +11,11 @@ from app.inference.catalogue import active_bundle, find_bundle, shipped_bundles
 from app.inference.loading import BackgroundLoad
 from app.inference.model import PairModel, StageModel
 from app.settings import Settings
+from app.synthesis.editing import Editor
 from app.synthesis.filters import Screen
 from app.synthesis.pipeline import Synthesiser
 from app.synthesis.proposing import Proposer
-from app.synthesis.records import CLOZE
+from app.synthesis.records import CLOZE, RULES
 from app.synthesis.round_trip import SCEPTIC, StrictJudge, extractor
 from app.synthesis.vocabularies import Vocabularies
 from app.synthesis.writers import ClozeWriter, NeuralWriter
@@ -22,15 +23,15 @@ from app.text.terminology import Terminology
 
 
 def find_generator(name: str | None, settings: Settings) -> Bundle | None:
-    """None for the cloze rule. A request may name only what is installed, and never a path."""
-    if name and name.strip().lower() == CLOZE:
+    """None for those that need no model. A request may name only what is installed, and never a path."""
+    if name and name.strip().lower() in (CLOZE, RULES):
         return None
     active = active_bundle("generator", settings)
     installed = {each.name: each for each in [*shipped_bundles(), active] if each.manifest.stage == "generator"}
     if name is not None and name not in installed:
         raise InvalidInput(
             "unknown_generator",
-            f"There is no generator {name[:80]!r}. Choose from {', '.join([CLOZE, *installed])}, "
+            f"There is no generator {name[:80]!r}. Choose from {', '.join([RULES, CLOZE, *installed])}, "
             "or install another with `medspan models use FOLDER`.",
         )
     return active if name is None else installed[name]
@@ -47,27 +48,29 @@ class Synthesisers:
 
     def get(self, generator: str | None, *, patient: bool = True) -> Synthesiser:
         bundle = find_generator(generator, self._settings)
+        name = bundle.name if bundle else str(generator).strip().lower()
         load = BackgroundLoad(
-            "generator", bundle, self._settings, lambda: self._open(bundle), f"`{CLOZE}` needs no download"
+            "generator", bundle, self._settings, lambda: self._open(name, bundle), f"`{RULES}` needs no download"
         )
-        return self._loads.setdefault(bundle.name if bundle else CLOZE, load).get(patient=patient)
+        return self._loads.setdefault(name, load).get(patient=patient)
 
-    def _open(self, bundle: Bundle | None) -> Synthesiser:
+    def _open(self, name: str, bundle: Bundle | None) -> Synthesiser:
+        cloze, editor = self._shared
         if bundle is None:
-            return self._cloze
+            return cloze if name == CLOZE else replace(cloze, editor=editor)
         self.models["generator"] = writer = NeuralWriter(bundle, self._settings)
-        return replace(self._cloze, writer=writer)
+        return replace(cloze, writer=writer, editor=replace(editor, write=partial(writer.write, closely=True)))
 
     @cached_property
-    def _cloze(self) -> Synthesiser:
-        """Every other generator shares its parts."""
+    def _shared(self) -> tuple[Synthesiser, Editor]:
         self.models["tagger"] = tagger = PairModel(active_bundle("tagger", self._settings), self._settings)
         terminology = Terminology(active_bundle("terminology", self._settings).file)
         vocabularies = Vocabularies(tagger.bundle, terminology)
-        return Synthesiser(
+        cloze = Synthesiser(
             Proposer(tagger.encoder, tagger.run, terminology, vocabularies),
             tagger.bundle.manifest.config["answer_mix"],
             ClozeWriter(),
             Screen(terminology, vocabularies),
             StrictJudge(self._answerer().extract, extractor(find_bundle(SCEPTIC), self._settings)),
         )
+        return cloze, Editor(cloze.proposer, cloze.answer_mix, terminology, vocabularies)

@@ -2,10 +2,13 @@
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeVar
 
 from app.answering.answer_class import answer_class as coarse_class
-from app.synthesis.records import Proposal
+from app.synthesis.records import Draft, Proposal
 from app.text.terminology import Terminology
+
+Classed = TypeVar("Classed", Proposal, Draft)
 
 _GROUP_CLASSES = {"GENE": "gene", "CHEM": "chemical", "DISO": "disorder"}
 
@@ -17,9 +20,9 @@ def answer_class(answer: str, terminology: Terminology) -> str:
     return next(known, None) or coarse_class(answer, terminology)
 
 
-def in_mix(ranked: Sequence[Proposal], shares: Mapping[str, float], generator: random.Random) -> Iterator[Proposal]:
+def in_mix(ranked: Sequence[Classed], shares: Mapping[str, float], generator: random.Random) -> Iterator[Classed]:
     """Each next proposal is the best one left of a class drawn by its share."""
-    queues: dict[str, list[Proposal]] = {}
+    queues: dict[str, list[Classed]] = {}
     for proposal in reversed(ranked):
         queues.setdefault(proposal.answer_class, []).append(proposal)
     while names := sorted(name for name, queue in queues.items() if queue and shares.get(name)):

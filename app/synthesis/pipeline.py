@@ -1,87 +1,76 @@
 """The stages, joined: propose answers, write questions, filter."""
 
 import random
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import Future
 from dataclasses import dataclass
 from itertools import islice
 
-from app.answering.records import Span
 from app.corpus.documents import Document
-from app.inference.cores import usable_cores
-from app.inference.urgency import helper_threads
+from app.inference.in_order import in_order
 from app.synthesis.definitions import spelled_out
-from app.synthesis.filters import Screen, question_key, repeats
+from app.synthesis.editing import Editor
+from app.synthesis.filters import Screen, is_about_one_study, question_key, repeats
 from app.synthesis.mix import in_mix
 from app.synthesis.prompts import cue_at
 from app.synthesis.proposing import Proposer
-from app.synthesis.records import Harvest, Options, Pair, Proposal
+from app.synthesis.records import BATCH, WRITTEN, Draft, Harvest, Options, Pair
 from app.synthesis.round_trip import Judge
 from app.synthesis.sections import Outline
 from app.synthesis.writers import Writer
-from app.text.abbreviations import find_abbreviations
 
-# Always the same, because int8 scales come from the whole batch: a question must not depend on `max_pairs`.
-_BATCH = 8
 _TRIES_PER_PAIR = 8
 
 
 @dataclass(frozen=True)
 class Synthesiser:
+    """Without an `editor`, the writer gets every proposal and a free hand: more pairs, and rougher."""
+
     proposer: Proposer
     answer_mix: Mapping[str, float]
     writer: Writer
     screen: Screen
     judge: Judge
+    editor: Editor | None = None
 
     def harvest_all(
         self, documents: Iterable[Document], options: Options, earlier_questions: Iterable[str] = ()
     ) -> Iterator[Harvest]:
-        """In order, with a document in flight on each core. A question is kept only the first time it comes up."""
+        """In order. A question is kept only the first time it comes up."""
         asked = set(map(question_key, earlier_questions))
-        waiting = iter(documents)
-        pending: deque[Future[Harvest]] = deque()
-        pool = helper_threads(usable_cores(), "synthesis")
-        try:
-            while True:
-                room = 2 * usable_cores() - len(pending)
-                pending += (pool.submit(self.harvest, document, options) for document in islice(waiting, room))
-                if not pending:
-                    return
-                yield _without_repeats(pending.popleft().result(), asked)
-        finally:
-            pool.shutdown(cancel_futures=True)
+        for harvest in in_order(lambda document: self.harvest(document, options), documents):
+            yield _without_repeats(harvest, asked)
 
     def harvest(self, document: Document, options: Options) -> Harvest:
         """Depends on nothing but the document's text and title, the options and the models."""
-        harvest, outline, defined = Harvest(document), Outline.of(document), find_abbreviations(document.text)
-        for proposal, draft in self._drafts(document, outline, options):
-            answer, context = proposal.span, outline.section_of(proposal.span)
-            question = spelled_out(draft, answer.quote, defined)
-            source = " ".join([document.title or "", context.quote, *(each.long for each in defined)])
+        harvest, outline = Harvest(document), Outline.of(document)
+        drafts = self.editor.drafts if self.editor else self._drafts
+        for draft in drafts(outline, options, random.Random(f"{options.seed} {document.text}")):
+            answer, context = draft.proposal.span, outline.section_of(draft.proposal.span)
+            source = " ".join([document.title or "", context.quote, *(each.long for each in outline.defined)])
             verdict = (
-                self.screen.fault(question, answer.quote, source)
-                or (repeats(question, (pair.question for pair in harvest.pairs)) and "duplicate")
-                or self.judge(question, proposal, context)
+                self.screen.fault(draft.question, answer.quote, source)
+                or draft.fault
+                or (repeats(draft.question, (pair.question for pair in harvest.pairs)) and "duplicate")
+                or self.judge(draft, context)
             )
             if isinstance(verdict, str):
                 harvest.dropped[verdict] += 1
                 continue
-            harvest.pairs.append(Pair(question, answer, context, verdict))
+            harvest.pairs.append(Pair(draft.question, answer, context, verdict))
             if len(harvest.pairs) == options.max_pairs:
                 break
         return harvest
 
-    def _drafts(self, document: Document, outline: Outline, options: Options) -> Iterator[tuple[Proposal, str]]:
-        ranked = self.proposer.propose([Span(document, "text", *each) for each in outline.sentences], options.pruning)
-        proposals = in_mix(ranked, self.answer_mix, random.Random(f"{options.seed} {document.text}"))
-        for _ in range(0, (options.max_pairs + 1) * _TRIES_PER_PAIR, _BATCH):
-            if not (batch := list(islice(proposals, _BATCH))):
+    def _drafts(self, outline: Outline, options: Options, chooser: random.Random) -> Iterator[Draft]:
+        proposals = in_mix(self.proposer.propose(outline.spans, options.pruning), self.answer_mix, chooser)
+        for _ in range(0, (options.max_pairs + 1) * _TRIES_PER_PAIR, BATCH):
+            if not (batch := list(islice(proposals, BATCH))):
                 return
-            places = [(each.span.start, each.span.end) for each in batch]
-            cues = [cue_at(document.text, outline.sentences, *place, self.writer.context) for place in places]
-            yield from zip(batch, self.writer.write(cues), strict=True)
+            spans, context = [each.span for each in batch], self.writer.context
+            cues = [cue_at(each.source, outline.sentences, each.start, each.end, context) for each in spans]
+            for proposal, written in zip(batch, self.writer.write(cues), strict=True):
+                question = spelled_out(written, proposal.span.quote, outline.defined)
+                yield Draft(question, proposal, WRITTEN, "needs_passage" if is_about_one_study(question) else None)
 
 
 def _without_repeats(harvest: Harvest, asked: set[frozenset[str]]) -> Harvest:

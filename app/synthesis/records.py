@@ -10,8 +10,12 @@ from app.corpus.documents import Document
 Pruning = Literal["binary", "biomedical"]
 
 CLOZE = "cloze"
+RULES = "rules"
 DESCRIPTION = "description"
+WRITTEN = "written"
 MAX_PAIRS = 1000
+# Always the same, because int8 scales come from the whole batch: a question must not depend on `max_pairs`.
+BATCH = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +35,20 @@ class Proposal:
     span: Span
     answer_class: str
     score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A question before the filters. `kind` is its rule, or WRITTEN, and `fault` one found on the way."""
+
+    question: str
+    proposal: Proposal
+    kind: str
+    fault: str | None = None
+
+    @property
+    def answer_class(self) -> str:
+        return self.proposal.answer_class
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,17 +11,20 @@ from app.evaluation.metrics import squad_scores
 from app.inference.bundle import Bundle
 from app.inference.model import PairModel
 from app.settings import Settings
-from app.synthesis.records import DESCRIPTION, Proposal
+from app.synthesis.records import DESCRIPTION, WRITTEN, Draft
 
 AGREEMENT_F1 = 0.8
 # SQuAD 2.0 taught this reader to refuse a question that only resembles its passage, as a garbled one does.
 SCEPTIC = "tinyroberta-squad2"
 
-_SCEPTICS_LEAST_MARGIN = 9.0
+_LEAST_MARGIN_IF_WRITTEN = 9.0
+_LEAST_MARGIN_BY_RULE = 4.0
+# Their answers are verbs and descriptions, which a reader tuned on names cuts elsewhere.
+_LOOSELY_BOUNDED = ("effect", "comparison", "definition", "means")
 
 Extract = Callable[[str, Sequence[Document], int], list[Candidate]]
 # The reader's score for a question, its answer and its context; or the reason to drop them.
-Judge = Callable[[str, Proposal, Span], float | str]
+Judge = Callable[[Draft, Span], float | str]
 
 
 def extractor(bundle: Bundle, settings: Settings) -> Extract:
@@ -37,14 +40,15 @@ class StrictJudge:
     reader: Extract
     sceptic: Extract
 
-    def __call__(self, question: str, proposal: Proposal, context: Span) -> float | str:
-        best, f1 = _asked_back(self.sceptic, question, proposal, context)
+    def __call__(self, draft: Draft, context: Span) -> float | str:
+        best, f1 = _asked_back(self.sceptic, draft, context)
         if best is None or f1 < AGREEMENT_F1:
             return "round_trip"
-        if best.margin < _SCEPTICS_LEAST_MARGIN:
+        if best.margin < (_LEAST_MARGIN_IF_WRITTEN if draft.kind == WRITTEN else _LEAST_MARGIN_BY_RULE):
             return "doubtful"
-        best, f1 = _asked_back(self.reader, question, proposal, context)
-        return best.score if best and f1 >= AGREEMENT_F1 else "round_trip"
+        best, f1 = _asked_back(self.reader, draft, context)
+        agrees = f1 > 0 if draft.kind in _LOOSELY_BOUNDED else f1 >= AGREEMENT_F1
+        return best.score if best and agrees else "round_trip"
 
 
 @dataclass(frozen=True)
@@ -53,13 +57,13 @@ class LenientJudge:
 
     reader: Extract
 
-    def __call__(self, question: str, proposal: Proposal, context: Span) -> float | str:
-        best, f1 = _asked_back(self.reader, question, proposal, context)
-        agrees = f1 > 0 if proposal.answer_class == DESCRIPTION else f1 >= AGREEMENT_F1
+    def __call__(self, draft: Draft, context: Span) -> float | str:
+        best, f1 = _asked_back(self.reader, draft, context)
+        agrees = f1 > 0 if draft.answer_class == DESCRIPTION else f1 >= AGREEMENT_F1
         return best.score if best and agrees else "round_trip"
 
 
-def _asked_back(extract: Extract, question: str, proposal: Proposal, context: Span) -> tuple[Candidate | None, float]:
-    for best in extract(question, [Document(context.document.id, context.quote)], 1):
-        return best, squad_scores(best.span.quote, [proposal.span.quote])["f1"]
+def _asked_back(extract: Extract, draft: Draft, context: Span) -> tuple[Candidate | None, float]:
+    for best in extract(draft.question, [Document(context.document.id, context.quote)], 1):
+        return best, squad_scores(best.span.quote, [draft.proposal.span.quote])["f1"]
     return None, 0.0

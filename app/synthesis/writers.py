@@ -10,7 +10,8 @@ from app.inference.devices import choose_device
 from app.inference.sessions import open_session
 from app.settings import Settings
 from app.synthesis.decoding import DECODER_FILE, ENCODER_FILE, Decoder
-from app.synthesis.prompts import Cue, PromptEncoder
+from app.synthesis.prompts import Cue, Prompt, PromptEncoder
+from app.synthesis.steering import CopyBias
 
 _SECTION_LABEL = re.compile(r"^[A-Z][A-Z ,/&]{3,40}: ?")
 _FINAL_ARTICLE = re.compile(r"\b(?:[Tt]he|[Aa]n?) $")
@@ -50,7 +51,14 @@ class NeuralWriter:
         self._prompts = PromptEncoder(bundle.file(TOKENIZER_FILE).read_text("utf-8"), config)
         self._decoder = Decoder(encoder, decoder, config)
 
-    def write(self, cues: Sequence[Cue]) -> list[str]:
+    def write(self, cues: Sequence[Cue], *, closely: bool = False) -> list[str]:
         """As one batch, on the caller's thread: a second in the models' pool would hold up every question."""
         prompts = [self._prompts.prompt(cue) for cue in cues]
-        return [self._prompts.question(*each) for each in zip(self._decoder.decode(prompts), prompts, strict=True)]
+        written = self._decoder.decode(prompts, list(map(self._copy_bias, cues, prompts)) if closely else ())
+        return [self._prompts.question(*each) for each in zip(written, prompts, strict=True)]
+
+    def _copy_bias(self, cue: Cue, prompt: Prompt) -> CopyBias:
+        *sides, asking = (
+            self._prompts.question_ids(text, prompt)[:-1] for text in (cue.before, cue.after.rstrip("."), "Why?")
+        )
+        return CopyBias(sides, asking[-1])

@@ -1,7 +1,7 @@
 import pytest
 
 from app.synthesis.definitions import spelled_out
-from app.synthesis.filters import repeats
+from app.synthesis.filters import is_about_one_study, repeats
 from app.text.abbreviations import find_abbreviations
 
 PASSAGE = "In this study, anakinra and canakinumab lowered IL-1β in gout, with approval in the US in 2001."
@@ -21,7 +21,8 @@ PASSAGE = "In this study, anakinra and canakinumab lowered IL-1β in gout, with 
         ("Which cytokine is interleukin-1 beta?", "IL-1β", "answer_leaked"),
         ("Which drug lowers IL-1β in this study?", "anakinra", "needs_passage"),
         ("Which drug do the authors give for gout?", "anakinra", "needs_passage"),
-        ("How many doses of anakinra were given?", "two", "needs_passage"),
+        ("Which other drug lowers IL-1β?", "anakinra", "needs_passage"),
+        ("Which drug lowered IL-1β more than other drugs?", "anakinra", None),
         ("Which drug lowers IL-1 in gout?", "anakinra", "unsupported_name"),
         ("Which drug lowers IL-1α in gout?", "anakinra", "unsupported_name"),
         ("Which drug works like rituximab?", "anakinra", "unsupported_name"),
@@ -30,6 +31,11 @@ PASSAGE = "In this study, anakinra and canakinumab lowered IL-1β in gout, with 
 )
 def test_each_kind_of_bad_question_is_named(cloze, question, answer, fault):
     assert cloze.screen.fault(question, answer, PASSAGE) == fault
+
+
+def test_a_plain_draft_in_the_past_tense_is_about_one_study_unless_it_is_history():
+    assert is_about_one_study("How many doses of anakinra were given?")
+    assert not is_about_one_study("When was anakinra approved in the US?")
 
 
 def test_a_rewording_is_a_duplicate_and_another_subject_is_not():

@@ -4,10 +4,11 @@ import pytest
 from fastapi.testclient import TestClient
 
 from app.api.application import create_app
+from app.corpus.documents import Document
 from app.errors import Unavailable
+from app.inference import loading
 from app.service import Service
 from app.settings import Settings
-from app.synthesis import loading
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +24,7 @@ def generate(demo_service, demo_client, passages):
     return post
 
 
-@pytest.mark.parametrize("generator", [None, "cloze"])
+@pytest.mark.parametrize("generator", [None, "Rules", "cloze"])
 def test_every_answer_is_an_exact_slice_and_no_character_is_lost(generate, passages, generator):
     result, texts = generate(generator=generator), {each.id: each.text for each in passages}
     assert {pair["document_id"] for pair in result["pairs"]} == set(texts)
@@ -40,11 +41,26 @@ def test_pairs_depend_on_neither_the_other_passages_nor_max_pairs(generate, pass
     assert generate(passages[1:2], seed=3, max_pairs=2)["pairs"] == together[:2]
 
 
-def test_the_seed_changes_which_answers_come_first(generate, passages):
+@pytest.mark.parametrize("generator", ["rules", "cloze"])
+def test_the_seed_changes_which_answers_come_first(generate, passages, generator):
     firsts = {
-        generate(passages[1:2], generator="cloze", max_pairs=1, seed=seed)["pairs"][0]["answer"] for seed in range(8)
+        generate(passages[1:2], generator=generator, max_pairs=1, seed=seed)["pairs"][0]["answer"] for seed in range(8)
     }
     assert len(firsts) > 1
+
+
+def test_a_trials_methods_and_counts_give_no_pairs(generate):
+    text = "We enrolled 112 patients with stroke. Forty patients had an unsafe swallow. Scores were recorded weekly."
+    assert generate([Document("trial", text)])["pairs"] == []
+
+
+def test_the_biomedical_pruning_holds_for_the_rules_too(generate):
+    passage = [Document("p", "Smoking is the leading cause of emphysema. Naloxone reverses opioid overdose.")]
+    binary, biomedical = (
+        {pair["answer"] for pair in generate(passage, generator="rules", pruning=pruning)["pairs"]}
+        for pruning in ("binary", "biomedical")
+    )
+    assert "Smoking" in binary - biomedical and "Naloxone" in biomedical
 
 
 def test_a_repeated_passage_gives_only_duplicates(generate, passages):
@@ -54,8 +70,9 @@ def test_a_repeated_passage_gives_only_duplicates(generate, passages):
 
 
 @pytest.mark.parametrize("text", ["", " \n", "???", "\u200b \u200b \u200b", "a " * 900])
-def test_nothing_to_ask_about_is_no_pairs(demo_client, text):
-    response = demo_client.post("/generate-qa", json={"passages": [{"text": text}], "generator": "cloze"})
+@pytest.mark.parametrize("generator", ["rules", "cloze"])
+def test_nothing_to_ask_about_is_no_pairs(demo_client, text, generator):
+    response = demo_client.post("/generate-qa", json={"passages": [{"text": text}], "generator": generator})
     assert response.json()["pairs"] == []
 
 
@@ -83,6 +100,7 @@ def test_a_download_answers_503_with_progress_and_a_failed_one_is_tried_again(tm
         raise Unavailable("download_failed", "The line went down.")
 
     monkeypatch.setattr(loading, "download", slow_download)
+    monkeypatch.setattr(loading, "_download_states", {})
     with Service(Settings(data_dir=tmp_path, cache_dir=tmp_path)) as service, TestClient(create_app(service)) as client:
         early = client.post("/generate-qa", json={"passages": []})
         assert (early.status_code, early.headers["Retry-After"]) == (503, "5")

@@ -25,8 +25,11 @@ _PAIRS_PER_SECTION = 4
 def write_pairs(service: Service, plan: Plan, judge: Bundle, journal: Journal, notes: Notes, seconds: float) -> None:
     """Until there are enough, the collection runs out, or `seconds` have gone in all sittings together."""
     synthesiser = service.synthesisers.get(plan.generator)
+    # A reader learns from the generator's plain drafts, which are many and varied. `rules` has only its editor.
+    editor = synthesiser.editor
     synthesiser = replace(
         synthesiser,
+        editor=editor if editor and not editor.write else None,
         answer_mix=with_long_answers(synthesiser.answer_mix, plan.long_answers),
         judge=LenientJudge(extractor(judge, service.settings)),
     )

@@ -33,11 +33,11 @@ def adapt(
     teacher: Annotated[
         str | None, typer.Option(help="A stronger reader's bundle, to filter with and distil from.")
     ] = None,
-    generator: Annotated[str | None, typer.Option(help="`cloze`, or an installed bundle's name.")] = None,
+    generator: Annotated[str | None, typer.Option(help="`rules`, `cloze`, or an installed bundle's name.")] = None,
     out: Annotated[
         Path | None, typer.Option(help="A folder for the bundles.", show_default="in the data folder")
     ] = None,
-    seed: Annotated[int, typer.Option(min=0)] = 0,
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
 ) -> None:
     """Adapt the reader in use to a collection, and say whether that helped. Run the same command again to resume it."""
     from app.evaluation.scoring import read_question_set
