@@ -14,7 +14,7 @@ def generate_qa(
     out: Annotated[Path, typer.Option(help="Ends in .json (SQuAD), .jsonl or .csv.", dir_okay=False)],
     collection: Annotated[str | None, typer.Option(help="If left out: `default`, or the only collection.")] = None,
     max_pairs: Annotated[int, typer.Option(min=1, max=1000, help="For each document.")] = 5,
-    generator: Annotated[str | None, typer.Option(help="`cloze`, or an installed bundle's name.")] = None,
+    generator: Annotated[str | None, typer.Option(help="`rules`, `cloze`, or an installed bundle's name.")] = None,
     pruning: Annotated[Literal["binary", "biomedical"], typer.Option(case_sensitive=False)] = "binary",
     seed: Annotated[int, typer.Option(min=0)] = 0,
     limit: Annotated[int | None, typer.Option(min=1, max=10**9, help="Stop after this many documents.")] = None,

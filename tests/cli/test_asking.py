@@ -1,6 +1,7 @@
 import json
 import shutil
 import sys
+from contextlib import nullcontext
 
 import pytest
 from typer.testing import CliRunner
@@ -12,6 +13,8 @@ from app.service import Service
 from app.settings import Settings
 from app.shipped_files import MODELS_DIR
 from training.cli.main import main as train_main
+
+SIDE_EFFECT = "What is the commonest side effect of examplumab?"
 
 
 @pytest.fixture
@@ -28,9 +31,27 @@ def test_ask_prints_the_answer_with_its_citation(medspan):
         )
     printed = medspan("ask", "Which enzyme does metformin activate?")
     assert printed.startswith("1. AMPK ") and "\x1b" not in printed
+    assert "Metformin activates [[AMPK]]." in printed
     assert "RETRACTED [bold]On [2J metformin · Sample J · 2020 · https://pubmed.ncbi.nlm.nih.gov/42/" in printed
     assert json.loads(medspan("ask", "What does metformin activate?", "--json"))["answers"][0]["text"] == "AMPK"
     assert "doesn't say" in medspan("ask", "Which enzyme does aspirin inhibit?")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (["Does examplumab reduce migraine attacks?"], ['for "yes"', "RETRACTED", 'for "no"', "did not reduce"]),
+        (["What treats tuberculosis?", "--type", "LIST"], ["- isoniazid ", "[[isoniazid]]", "- ethambutol "]),
+        (["How does metformin lower blood glucose?"], ["own words", "glucose production in the liver"]),
+        (["Which enzyme does aspirin inhibit?"], ["doesn't say", "came nearest", "Sample: "]),
+        ([SIDE_EFFECT, "--year-from", "2022", "--where", "retracted=false"], ["1. fatigue "]),
+        ([SIDE_EFFECT, "--id", "sample-trial-a"], ["1. constipation "]),
+    ],
+)
+def test_ask_prints_each_kind_and_takes_filters(medspan, demo_service, monkeypatch, arguments, expected):
+    monkeypatch.setattr("app.service.Service", lambda _: nullcontext(demo_service))
+    printed = medspan("ask", *arguments)
+    assert [part for part in expected if part not in printed] == [], printed
 
 
 def test_models_use_switches_and_switches_back(medspan):
