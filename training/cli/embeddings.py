@@ -69,7 +69,7 @@ def word2vec(
 
     def is_document(record: object) -> bool:
         if isinstance(record, Skipped):
-            stderr.print(f"Skipped {record}")
+            stderr.print(f"Skipped {record.place}: {record.cause}")
         return isinstance(record, Document)
 
     with ExitStack() as stack:

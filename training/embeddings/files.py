@@ -21,8 +21,8 @@ Entry = tuple[bytes, Matrix]
 
 _HEADER = re.compile(rb"\s*(\d{1,12})\s+(\d{1,5})\s*")
 _NUMBER = re.compile(rb"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
-_NUMBERS_AS_TEXT = re.compile(rb"[\x20-\x7e\t]*\r?\n?")
-_LONGEST_LINE = 1 << 20
+_PRINTABLE = re.compile(rb"[!-~]+")
+_LONGEST_LINE, _LINES_SAMPLED = 1 << 20, 8
 
 
 @dataclass(frozen=True)
@@ -72,10 +72,10 @@ def _entries(stream: BufferedIOBase) -> Iterator[Entry]:
         yield from _text_entries(chain([first], stream), None, 1)
         return
     count, size = map(int, header.groups())
-    start, numbers = stream.tell(), stream.readline(_LONGEST_LINE).split(maxsplit=1)[1:]
+    start, lines = stream.tell(), [stream.readline(_LONGEST_LINE).split() for _ in range(_LINES_SAMPLED)]
     stream.seek(start)
-    # A binary vector may hold a newline byte, which leaves too short a line for its numbers.
-    is_text = numbers and len(numbers[0]) >= 2 * size - 1 and _NUMBERS_AS_TEXT.fullmatch(numbers[0])
+    # Text and binary files have the same header and no reliable ending to their names.
+    is_text = all(_PRINTABLE.fullmatch(fields[-1]) for fields in lines if fields)
     yield from _text_entries(stream, size, 2) if is_text else _binary_entries(stream, count, size)
 
 
@@ -106,6 +106,8 @@ def _binary_entries(stream: BufferedIOBase, count: int, size: int) -> Iterator[E
         if not size or len(values) < 4 * size:
             raise ValueError(f"its header promises {count:,} vectors of {size} numbers, and it ends after {number:,}")
         yield bytes(word), np.frombuffer(values, "<f4")
+    if stream.read(_LONGEST_LINE).strip():
+        raise ValueError(f"it holds more than the {count:,} vectors of {size} numbers that its header promises")
 
 
 def write_vectors(vectors: Vectors, path: Path) -> None:

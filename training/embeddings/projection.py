@@ -19,7 +19,7 @@ class Joined:
     in_general: NDArray[np.bool_]
     in_domain: NDArray[np.bool_]
 
-    def complete(self, rank: int, soft: bool = True) -> Completion:
+    def complete(self, rank: int) -> Completion:
         size = self.vectors.matrix.shape[1]
         if rank > size:
             raise InvalidInput(
@@ -31,10 +31,10 @@ class Joined:
             raise InvalidInput(
                 "no_shared_words", "The two files have no word in common, so nothing relates one space to the other."
             )
-        return soft_impute(self.vectors.matrix, self.split, self.in_general, self.in_domain, rank, soft)
+        return soft_impute(self.vectors.matrix, self.split, self.in_general, self.in_domain, rank)
 
-    def project(self, rank: int, soft: bool = True) -> Vectors:
-        return Vectors(self.vectors.words, self.complete(rank, soft).vectors)
+    def project(self, rank: int) -> Vectors:
+        return Vectors(self.vectors.words, self.complete(rank).vectors)
 
 
 def join(general: Vectors, domain: Vectors) -> Joined:

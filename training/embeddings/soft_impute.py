@@ -14,7 +14,9 @@ from training.embeddings.files import Matrix
 Square = NDArray[np.float64]
 
 _TOLERANCE = 1e-7
-_MOST_ITERATIONS = 200
+_MOST_ITERATIONS = 100
+# As a share of the largest singular value. With none at all, a missing block might have no single best value.
+_LEAST_PENALTY = 1e-4
 _ROWS_AT_ONCE = 8192
 
 
@@ -37,20 +39,24 @@ class _Group:
     fill: Square
 
     def refill(self, estimator: Square) -> float:
-        """Puts the low-rank estimate in the missing columns. Returns the squared size of the change."""
-        fill = self.fill @ estimator
-        fill[:, self.columns] = np.eye(len(fill))
+        """Gives the missing columns the values that `estimator` leaves unchanged. Returns the squared change.
+
+        Applying it again and again leads to the same values, but takes thousands of steps when the penalty is small.
+        """
+        missing = np.delete(np.arange(len(estimator)), self.columns)
+        residual = np.eye(len(missing)) - estimator[np.ix_(missing, missing)]
+        fill = self.fill.copy()
+        fill[:, missing] = np.linalg.solve(residual, estimator[missing, self.columns]).T
         change, self.fill = fill - self.fill, fill
         return float((change * (self.gram @ change)).sum())
 
 
 def soft_impute(
-    matrix: Matrix, split: int, has_left: NDArray[np.bool_], has_right: NDArray[np.bool_], rank: int, soft: bool = True
+    matrix: Matrix, split: int, has_left: NDArray[np.bool_], has_right: NDArray[np.bool_], rank: int
 ) -> Completion:
     """The left block is the first `split` columns. At least one row must have both blocks.
 
-    The penalty is the first singular value that is left out, which is the least that gives `rank`. Without `soft` the
-    kept values are not shrunk, as in Thaker's version.
+    The penalty is the first singular value that is left out, which is the least that gives `rank`.
     """
     complete, *partial = (
         _group(matrix, np.flatnonzero(rows), columns)
@@ -61,12 +67,12 @@ def soft_impute(
         )
     )
     # Thaker's start: the first estimate is made in the space of the complete rows alone.
-    axes, estimator = _low_rank(complete.gram, rank, soft)
+    axes, estimator = _low_rank(complete.gram, rank)
     iterations, settled = 0, False
     while not settled and iterations < _MOST_ITERATIONS:
         change = sum(group.refill(estimator) for group in partial)
         gram = complete.gram + sum(group.fill.T @ group.gram @ group.fill for group in partial)
-        axes, estimator = _low_rank(gram, rank, soft)
+        axes, estimator = _low_rank(gram, rank)
         iterations, settled = iterations + 1, change <= _TOLERANCE * np.trace(gram)
     vectors = np.zeros((len(matrix), rank), np.float32)
     for group in (complete, *partial):
@@ -83,9 +89,9 @@ def _group(matrix: Matrix, rows: NDArray[np.intp], columns: slice) -> _Group:
     return _Group(rows, columns, gram, fill)
 
 
-def _low_rank(gram: Square, rank: int, soft: bool) -> tuple[Square, Square]:
+def _low_rank(gram: Square, rank: int) -> tuple[Square, Square]:
     """The leading right singular vectors, and the map from a row to its low-rank estimate."""
     squares, directions = np.linalg.eigh(gram)
     singular, axes = np.sqrt(squares[::-1].clip(1e-30)), directions[:, ::-1][:, :rank]
-    penalty = singular[rank] if soft and rank < len(singular) else 0.0
-    return axes, (axes * (1 - penalty / singular[:rank])) @ axes.T
+    penalty = max(singular[min(rank, len(singular) - 1)], _LEAST_PENALTY * singular[0])
+    return axes, (axes * (1 - penalty / singular[:rank]).clip(0)) @ axes.T
