@@ -59,6 +59,8 @@ class Synthesisers:
         if bundle is None:
             return cloze if name == CLOZE else replace(cloze, editor=editor)
         self.models["generator"] = writer = NeuralWriter(bundle, self._settings)
+        if bundle.manifest.config.get("unedited"):
+            return replace(cloze, writer=writer)
         return replace(cloze, writer=writer, editor=replace(editor, write=partial(writer.write, closely=True)))
 
     @cached_property

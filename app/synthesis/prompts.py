@@ -8,6 +8,9 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
+_WORD = re.compile(r"[^\W_]+")
+_SENTENCE_OPENER = re.compile(r"(?:^|(?<=[.!?:] ))[A-Z][a-z]*\b")
+
 
 @dataclass(frozen=True, slots=True)
 class Cue:
@@ -20,11 +23,15 @@ class Cue:
 
 @dataclass(frozen=True, slots=True)
 class Prompt:
-    """`stand_ins` maps each piece of text that the vocabulary cannot spell to the one that takes its place."""
+    """`stand_ins` maps each piece of text that the vocabulary cannot spell to the one that takes its place.
+
+    `spellings` has the capitals of the text's words, if the vocabulary is in lower case.
+    """
 
     token_ids: list[int]
     answer_mask: list[int]
     stand_ins: dict[str, str]
+    spellings: dict[str, str] | None = None
 
 
 def cue_at(text: str, sentences: Sequence[tuple[int, int]], start: int, end: int, context: Sequence[int]) -> Cue:
@@ -33,6 +40,12 @@ def cue_at(text: str, sentences: Sequence[tuple[int, int]], start: int, end: int
     opening = sentences[max(first - context[0], 0)][0]
     closing = sentences[min(last + context[1], len(sentences) - 1)][1]
     return Cue(*(re.sub(r"\s+", " ", piece) for piece in (text[opening:start], text[start:end], text[end:closing])))
+
+
+def _capitals(text: str) -> dict[str, str]:
+    """The words that are never in lower case. The capital that opens a sentence doesn't count."""
+    words = dict.fromkeys(_WORD.findall(_SENTENCE_OPENER.sub("", text)))
+    return {word.lower(): word for word in words if word.lower() not in words}
 
 
 class PromptEncoder:
@@ -48,6 +61,7 @@ class PromptEncoder:
         # "</s>" in a user's text is text.
         self._tokenizer.encode_special_tokens = True
         self._config = config
+        self._uncased = self._tokenizer.encode("A").ids == self._tokenizer.encode("a").ids
         self._special = {config["unknown_token"], *self._tokenizer.get_added_tokens_decoder()}
 
     def prompt(self, cue: Cue) -> Prompt:
@@ -61,7 +75,7 @@ class PromptEncoder:
         head = head.format(**pieces)
         encoding = self._tokenizer.encode(head + pieces["answer"] + tail.format(**pieces))
         inside = [start < len(head) + len(pieces["answer"]) and end > len(head) for start, end in encoding.offsets]
-        return Prompt(encoding.ids, list(map(int, inside)), stand_ins)
+        return Prompt(encoding.ids, list(map(int, inside)), stand_ins, _capitals(source) if self._uncased else None)
 
     def question_ids(self, question: str, prompt: Prompt) -> list[int]:
         """What the model should write for `question`, up to and including the end token."""
@@ -70,6 +84,9 @@ class PromptEncoder:
 
     def question(self, token_ids: Sequence[int], prompt: Prompt) -> str:
         text = " ".join(self._tokenizer.decode(list(token_ids)).split())
+        if (spellings := prompt.spellings) is not None:
+            text = _WORD.sub(lambda word: spellings.get(word[0], word[0]), text)
+            text = re.sub(r"^[a-z](?=[a-z]* )", lambda letter: letter[0].upper(), text)
         originals = {spare: original for original, spare in prompt.stand_ins.items()}
         if not originals:
             return text

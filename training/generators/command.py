@@ -13,7 +13,7 @@ from training.bundles import check_destination
 from training.export.checkpoints import load_checkpoint
 from training.export.generator import export_t5
 from training.generators import t5
-from training.generators.examples import make_examples
+from training.generators.examples import make_examples, supporting_places
 
 
 def train_generator(
@@ -25,7 +25,10 @@ def train_generator(
 ) -> Bundle:
     check_destination(out)
     checkpoint = load_checkpoint(plan.base, AutoModelForSeq2SeqLM, check_family=t5.check_family, **t5.TRAINING_CONFIG)
-    own, others = (make_examples(each, checkpoint.tokenizer_json, t5.CONFIG, plan.seed) for each in (domain, general))
+    own, others = (
+        make_examples(each, checkpoint.tokenizer_json, t5.CONFIG, plan.seed, supporting_places)
+        for each in (domain, general)
+    )
     if not own:
         raise InvalidInput("nothing_to_learn", "No question shares enough words with a sentence that holds its answer.")
     adapter = plan.fit(checkpoint.model, own, others, lambda each: len(each.prompt.token_ids), t5.loss, t5.LAYERS)

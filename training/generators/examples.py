@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,12 +27,16 @@ class Example:
 
 
 def make_examples(
-    questions: Iterable[LabelledQuestion], tokenizer_json: str, config: Mapping[str, Any], seed: int
+    questions: Iterable[LabelledQuestion],
+    tokenizer_json: str,
+    config: Mapping[str, Any],
+    seed: int,
+    places: Callable[[LabelledQuestion], list[Place]],
 ) -> list[Example]:
     encoder, generator = PromptEncoder(tokenizer_json, config), random.Random(seed)
     examples = []
     for question in questions:
-        for place in _supporting_places(question):
+        for place in places(question):
             cue = cue_at(place.text, sentences_in(place.text), place.start, place.end, config["context"])
             text = question.text.rstrip(".? ") + "?"
             if generator.random() < _SHARE_GIVEN_RARE_CHARACTERS:
@@ -44,7 +48,7 @@ def make_examples(
     return examples
 
 
-def _supporting_places(question: LabelledQuestion) -> list[Place]:
+def supporting_places(question: LabelledQuestion) -> list[Place]:
     """A model that learns from terse questions writes vague ones, and from loosely related ones, false ones.
 
     A question that was asked before its snippets were found is let off lightly: such questions are scarce.

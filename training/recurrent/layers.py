@@ -23,7 +23,7 @@ class Embedding(nn.Module):
     def __init__(self, table: Matrix, dropout: float = 0.1) -> None:
         super().__init__()
         self.register_buffer("table", torch.from_numpy(table))
-        self.size = table.shape[1]
+        self.tokens, self.size = table.shape
         self._dropout = dropout
         self._first_piece = int((table[:, CONTINUES] == 0).sum())
 
