@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import islice
 
-from app.answering.records import Span
 from app.corpus.documents import Document
 from app.corpus.formats import read_sources
 from app.evaluation.metrics import bootstrap, squad_scores
@@ -84,8 +83,8 @@ def speed(run: Run) -> str:
         synthesiser = service.synthesisers.get(None)
     batches = []
     for document in unseen_abstracts(run, _TIMED_BATCHES + 1):
-        sentences = Outline.of(document).sentences
-        proposals = synthesiser.proposer.propose([Span(document, "text", *each) for each in sentences], "binary")
+        outline = Outline.of(document)
+        sentences, proposals = outline.sentences, synthesiser.proposer.propose(outline.spans, "binary")
         places = [(each.span.start, each.span.end) for each in islice(proposals, _BATCH)]
         batches.append([cue_at(document.text, sentences, *place, synthesiser.writer.context) for place in places])
     writers = {"medspan": synthesiser.writer.write, "transformers": _generate(active_bundle("generator", settings))}

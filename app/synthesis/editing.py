@@ -21,8 +21,6 @@ from app.synthesis.sections import Outline
 from app.synthesis.vocabularies import Vocabularies
 from app.text.terminology import Terminology
 
-LEAST_CHANCE = 0.55
-
 _TRIES_PER_PAIR = 1.5
 
 
@@ -39,25 +37,22 @@ class Editor:
     def drafts(self, outline: Outline, options: Options, chooser: random.Random) -> Iterator[Draft]:
         names, appraiser = Names(self.terminology, outline.defined), Appraiser(self.terminology, self.vocabularies)
 
-        def chance(draft: Draft) -> float:
-            return appraiser.chance(draft, _sentence_of(draft, outline), names)
+        def appraised(draft: Draft) -> Draft:
+            question = spelled_out(draft.question, draft.proposal.span.quote, outline.defined)
+            return appraiser.appraised(replace(draft, question=question), _sentence_of(draft, outline), names)
 
-        rated = sorted(((chance(each), each) for each in self._by_rule(outline, options)), key=lambda pair: -pair[0])
-        promising = [draft for own, draft in rated if own >= LEAST_CHANCE]
+        by_rule = sorted(map(appraised, self._by_rule(outline, options)), key=lambda draft: draft.least_margin)
+        promising = [draft for draft in by_rule if not draft.fault]
         yield from in_mix(promising, self.answer_mix, chooser)
-        yield from (replace(draft, fault="weak") for _, draft in rated[len(promising) :])
+        yield from by_rule[len(promising) :]
         for draft in self._written(outline, options, chooser, {each.proposal.span.start for each in promising}):
-            if adds_words(draft.question, _sentence_of(draft, outline)):
-                yield replace(draft, fault="unfaithful")
-            else:
-                draft = replace(draft, question=spelled_out(draft.question, draft.proposal.span.quote, outline.defined))
-                yield draft if chance(draft) >= LEAST_CHANCE else replace(draft, fault="weak")
+            unfaithful = adds_words(draft.question, _sentence_of(draft, outline))
+            yield replace(draft, fault="unfaithful") if unfaithful else appraised(draft)
 
     def _by_rule(self, outline: Outline, options: Options) -> Iterator[Draft]:
         for kind, question, answer in ask_by_rule(outline.spans, outline.defined, self.terminology):
             if options.pruning == "binary" or self.vocabularies.has_biomedical_word(answer.quote):
-                proposal = Proposal(answer, answer_class(answer.quote, self.terminology), 0.0)
-                yield Draft(spelled_out(question, answer.quote, outline.defined), proposal, kind)
+                yield Draft(question, Proposal(answer, answer_class(answer.quote, self.terminology), 0.0), kind)
 
     def _written(self, outline: Outline, options: Options, chooser: random.Random, taken: set[int]) -> Iterator[Draft]:
         """`taken` is where the answers start that a rule has asked for."""

@@ -3,8 +3,8 @@
 It is a logistic regression, fitted on model-labelled pairs (docs/synthesis.md).
 """
 
-import math
 import re
+from dataclasses import replace
 
 from app.synthesis.faithfulness import reorderings
 from app.synthesis.records import WRITTEN, Draft
@@ -13,6 +13,9 @@ from app.synthesis.vocabularies import Vocabularies, words_of
 from app.text.terminology import Terminology
 from app.text.terms import search_terms
 
+# In log odds: a pair is kept if its chance is 55% or more, once the sceptical reader's margin is counted.
+_LEAST_ODDS = 0.2
+_USUAL_MARGIN, _ODDS_PER_MARGIN, _MARGINS = 13.0, 0.1, (5.0, 16.0)
 _WEIGHTS: dict[str, float] = {
     "answer definite": -0.34,
     "answer is a term": 0.39,
@@ -94,9 +97,12 @@ class Appraiser:
         self._terminology = terminology
         self._vocabularies = vocabularies
 
-    def chance(self, draft: Draft, sentence: str, names: Names) -> float:
+    def appraised(self, draft: Draft, sentence: str, names: Names) -> Draft:
+        """The weaker its words, the surer the reader must be of it. Past what readers ever are, it is `weak`."""
         odds = sum(_WEIGHTS.get(name, 0.0) * value for name, value in self.features(draft, sentence, names).items())
-        return 1 / (1 + math.exp(-max(odds, -30.0)))
+        margin = _USUAL_MARGIN + (_LEAST_ODDS - odds) / _ODDS_PER_MARGIN
+        fault = "weak" if margin > _MARGINS[1] else None
+        return replace(draft, fault=fault, least_margin=max(margin, _MARGINS[0]))
 
     def features(self, draft: Draft, sentence: str, names: Names) -> dict[str, float]:
         span = draft.proposal.span

@@ -39,12 +39,16 @@ class Proposal:
 
 @dataclass(frozen=True, slots=True)
 class Draft:
-    """A question before the filters. `kind` is its rule, or WRITTEN, and `fault` one found on the way."""
+    """A question before the filters. `kind` is its rule, or WRITTEN, and `fault` one found on the way.
+
+    `least_margin` is how far above "no answer" a sceptical reader must put its answer.
+    """
 
     question: str
     proposal: Proposal
     kind: str
     fault: str | None = None
+    least_margin: float = 9.0
 
     @property
     def answer_class(self) -> str:

@@ -11,14 +11,12 @@ from app.evaluation.metrics import squad_scores
 from app.inference.bundle import Bundle
 from app.inference.model import PairModel
 from app.settings import Settings
-from app.synthesis.records import DESCRIPTION, WRITTEN, Draft
+from app.synthesis.records import DESCRIPTION, Draft
 
 AGREEMENT_F1 = 0.8
 # SQuAD 2.0 taught this reader to refuse a question that only resembles its passage, as a garbled one does.
 SCEPTIC = "tinyroberta-squad2"
 
-_LEAST_MARGIN_IF_WRITTEN = 9.0
-_LEAST_MARGIN_BY_RULE = 4.0
 # Their answers are verbs and descriptions, which a reader tuned on names cuts elsewhere.
 _LOOSELY_BOUNDED = ("effect", "comparison", "definition", "means")
 
@@ -44,7 +42,7 @@ class StrictJudge:
         best, f1 = _asked_back(self.sceptic, draft, context)
         if best is None or f1 < AGREEMENT_F1:
             return "round_trip"
-        if best.margin < (_LEAST_MARGIN_IF_WRITTEN if draft.kind == WRITTEN else _LEAST_MARGIN_BY_RULE):
+        if best.margin < draft.least_margin:
             return "doubtful"
         best, f1 = _asked_back(self.reader, draft, context)
         agrees = f1 > 0 if draft.kind in _LOOSELY_BOUNDED else f1 >= AGREEMENT_F1

@@ -34,6 +34,7 @@ def ask(demo_service):
         ("Scurvy is rare. It is caused by poor diet.", "What is scurvy caused by?", "poor diet"),
         ("Naloxone, an opioid antagonist, acts quickly.", "What is naloxone?", "an opioid antagonist"),
         ("Gout is a painful arthritis that affects the toe.", "Which painful arthritis affects the toe?", "Gout"),
+        ("Zinc is a metal that quickly and firmly binds it.", "Which metal quickly and firmly binds it?", "Zinc"),
         ("The main cause of cirrhosis is alcohol.", "What is the main cause of cirrhosis?", "alcohol"),
         ("Lithium is effective in bipolar disorder.", "Lithium is effective in which disorder?", "bipolar disorder"),
         ("Aspirin acts by acetylating COX-1.", "How does aspirin act?", "acetylating COX-1"),

@@ -5,7 +5,9 @@ import re
 from app.answering.records import Span
 from app.synthesis.rules.phrases import after, group, masked, part, split, worded
 
-_LABEL = re.compile(r"(?:[A-Z][A-Z ,/&()]{3,40}: ?|\d\. )+")
+_LABEL = re.compile(
+    r"(?:[A-Z][A-Z ,/&()]{3,40}: ?|\d\. |(?:Background|Introduction|Purpose|Results|Conclusions?):? (?=[A-Z\d]))+"
+)
 _NOT_A_CLAIM = re.compile(r"(?i)\b(?:whether|if|hypothes\w+|speculat\w+|unless|respectively)\b|\?|^to\b")
 _REPORTED = re.compile(
     r"""(?ix).*?\b(?:show(?:s|n|ed)?|suggest(?:s|ed|ing)?|(?:indicat|demonstrat|conclud)(?:es?|ed|ing)|reveal(?:s|ed)?

@@ -41,7 +41,7 @@ def about_a_finding(clause: Clause) -> Iterator[Asked]:
             compared = f"{subject} {worded(group(rest, found, 'where'))}".strip()
             verdict = group(rest, found, next(name for name in ("verdict", "rank", "match") if found[name]))
             yield "comparison", f"How {do} {compared} compare with {worded(group(rest, found, 'other'))}", verdict
-    elif " than " in text or _NOT_A_CAUSE.match(subject):
+    elif re.search(r" (?:than|more|less) ", text) or _NOT_A_CAUSE.match(subject):
         return
     elif clause.verb in FORMS and UP_OR_DOWN.fullmatch(clause.verb) and clause.has_object:
         outcome = worded(until(rest, _AMOUNT_OR_MEANS))

@@ -9,9 +9,9 @@ from app.synthesis.rules.phrases import capitalised, group, masked, part, worded
 from app.synthesis.rules.verbs import ADVERB, PREPOSITION, singular
 
 KIND_OF_THING = re.compile(
-    rf"""an?\ (?P<kind>(?:(?!(?:{PREPOSITION})\ )\S+\ ){{0,7}}?(?!(?:{PREPOSITION}|and|being|{ADVERB})\ )[^\s,]+)
+    rf"""an?\ (?P<kind>(?:(?!(?:{PREPOSITION})\ )\S+\ ){{0,7}}?(?!(?:{PREPOSITION}|and|being|well|{ADVERB})\ )[^\s,]+)
     \ (?:_+\ )?(?:(?:that|which)\ (?P<active>.+)
-    |(?P<passive>(?:being\ |{ADVERB}\ )?(?:[a-z]{{2,}}ed|found|known)\ (?:{PREPOSITION})\ .+))""",
+    |(?P<passive>(?:being\ |well\ |{ADVERB}\ )?(?:[a-z]{{2,}}ed|found|known)\ (?:{PREPOSITION})\ .+))""",
     re.VERBOSE,
 )
 
