@@ -16,7 +16,7 @@ from app.settings import Settings
 from training.adaptation.command import Adaptation
 from training.adaptation.fitting import interleaved
 from training.adaptation.judging import Comparison
-from training.adaptation.splitting import split_labelled, split_synthetic
+from training.adaptation.splitting import apart_from, split_labelled, split_synthetic
 from training.cli.adapt import report
 from training.cli.main import cli
 
@@ -40,6 +40,19 @@ def test_nothing_held_out_is_trained_on(rows):
     assert sum(map(len, texts)) == len(set().union(*texts)) == len({each.text.lower() for each in questions})
     trained, judged = ({each.passages[0].id for each in part} for part in (synthetic.training, synthetic.judging))
     assert trained.isdisjoint(judged) and len(synthetic.training + synthetic.judging) == len(questions)
+
+
+def test_a_synthetic_rewording_of_a_held_out_question_is_not_trained_on():
+    held, *written = (
+        LabelledQuestion("", text, "factoid", (), ((answer,),))
+        for text, answer in [
+            ("Which drug reverses the anticoagulant effect of dabigatran?", "Idarucizumab"),
+            ("What reverses dabigatran?", "idarucizumab"),
+            ("Which antibody fragment is cleared by the kidney?", "idarucizumab"),
+            ("Which drug reverses the anticoagulant effect of heparin?", "protamine"),
+        ]
+    )
+    assert apart_from([held], written) == written[1:]
 
 
 @pytest.mark.parametrize(

@@ -22,14 +22,14 @@ from training.adaptation.fitting import LEARNING_RATE, fit, on_top_of
 from training.adaptation.judging import Comparison, recalibrate, scores_of
 from training.adaptation.pairs import synthetic_questions, write_pairs
 from training.adaptation.plan import Notes, Plan
-from training.adaptation.splitting import FEWEST_TO_JUDGE, split_labelled, split_synthetic
+from training.adaptation.splitting import FEWEST_TO_JUDGE, apart_from, split_labelled, split_synthetic
 from training.bundles import check_destination
 from training.export.checkpoints import Checkpoint, bundle_checkpoint
 from training.export.transformer import READER_HEAD, export_transformer
 from training.loop import Run, checkpoint_file
 from training.readers.command import check_teacher
 from training.readers.examples import make_examples
-from training.taggers.command import answer_mix
+from training.taggers.knowledge import answer_mix
 
 # Of the time allowed. The rest goes on loading, exporting and judging.
 _WRITING_SHARE, _TRAINING_SHARE = 0.4, 0.4
@@ -77,7 +77,9 @@ def adapt(service: Service, plan: Plan, labelled: Sequence[LabelledQuestion], ou
         service, plan, teacher or old[0], journal, Notes(work / "notes.json"), 60 * plan.minutes * _WRITING_SHARE
     )
     written = synthetic_questions(journal, service.library.documents(plan.collection))
-    synthetic = split_synthetic(written, 0 if judged_on_real else most_held_out)
+    synthetic = split_synthetic(
+        apart_from(real.judging + real.calibration, written), 0 if judged_on_real else most_held_out
+    )
     if len(synthetic.training) < _FEWEST_TO_TRAIN:
         raise InvalidInput(
             "too_few_pairs",

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 from app.evaluation.datasets import LabelledQuestion
 from app.synthesis.filters import question_key
+from app.text.spelling import spelling_key
 
 FEWEST_TO_JUDGE = 10
 
 _SYNTHETIC_SHARE_HELD_OUT = 0.125
+_REWORDING_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,20 @@ def split_synthetic(questions: Sequence[LabelledQuestion], most_held_out: int) -
         parts.judging.extend(question for question in questions if question.passages[0].id == source)
     parts.training.extend(question for question in questions if question.passages[0].id not in held)
     return parts
+
+
+def apart_from(held_out: Sequence[LabelledQuestion], synthetic: Sequence[LabelledQuestion]) -> list[LabelledQuestion]:
+    """Without the pairs that reword a held-out question. A reviewed file from the same collection is full of them."""
+    asked: dict[str, list[frozenset[str]]] = {}
+    for question in held_out:
+        for answer in question.synonyms:
+            asked.setdefault(spelling_key(answer), []).append(question_key(question.text))
+
+    def rewords(pair: LabelledQuestion) -> bool:
+        own, others = question_key(pair.text), asked.get(spelling_key(pair.synonyms[0]), [])
+        return any(len(own & other) >= _REWORDING_SHARE * min(len(own), len(other)) for other in others)
+
+    return [pair for pair in synthetic if not rewords(pair)]
 
 
 def _place(text: str) -> int:
