@@ -12,7 +12,6 @@ from app.corpus.jobs.records import Job, Superseded
 from app.corpus.jobs.supervisor import TRY_LATER
 from app.corpus.library import Library
 from app.errors import MedspanError, Outage
-from app.logs import configure_logging
 from app.settings import Settings
 from app.synthesis.job import PAIRS
 from app.tables.job import EVIDENCE_TABLE
@@ -36,7 +35,6 @@ def run_job(job: Job, settings: Settings, library: Library) -> None:
 
 def main() -> None:
     settings, job = receive_request()
-    configure_logging(settings)
     if sys.platform != "win32":
         os.nice(_NICENESS)  # Questions come first.
     try:

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Sequence
 from contextlib import closing
-from statistics import mean, median
+from statistics import median
 from typing import Any
 from unittest.mock import patch
 
@@ -19,6 +19,7 @@ from benchmarks.server import Server, serve
 from benchmarks.suite import Run
 from benchmarks.tables import table
 
+_BESIDE_A_BATCH = 40
 _HEADER = ["Clients", "Questions/s", "Median latency", "Cores used", "CPU a question", "Of it outside the models"]
 
 
@@ -44,12 +45,14 @@ def run(run: Run) -> str:
                 ]
             )
             if clients == 1:
-                http_ms = mean(each.seconds * 1000 - sum(each.json()["timings_ms"].values()) for each in replies)
+                alone = _median_latency(replies[:_BESIDE_A_BATCH])
+                http_ms = median(each.seconds * 1000 - sum(each.json()["timings_ms"].values()) for each in replies)
     with serve(run.scratch) as server:
-        beside_a_batch = asyncio.run(_beside_a_batch(server, bodies, questions))
+        beside_a_batch = asyncio.run(_beside_a_batch(server, bodies, questions[:_BESIDE_A_BATCH]))
     return (
         f"{table(_HEADER, rows)}\n\nWith one client, HTTP, queueing, validation and JSON add {http_ms:.1f} ms to the "
-        f"stages. Beside a running batch of {MAX_BATCH:,} questions, its median is {_median_latency(beside_a_batch)}."
+        f"stages. Beside a running batch of {MAX_BATCH:,}, the median of its first {len(beside_a_batch)} questions is "
+        f"{_median_latency(beside_a_batch)}, against {alone} alone."
     )
 
 

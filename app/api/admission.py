@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import Any
 
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Send
@@ -29,8 +30,8 @@ class Admission:
         lane = self._lanes[policy.lane_for(exchange.declared_bytes)]
         lane.check_room()
         if policy.streams_its_body:
-            handle = partial(self._app, exchange.scope, exchange.receive, exchange.send)
-            await self._supervise(handle, exchange, policy, lane, departure=asyncio.Future())
+            stream = partial(self._app, exchange.scope, exchange.receive, exchange.send)
+            await self._supervise(stream, exchange, policy, lane, departure=asyncio.Future())
             return
         # The body comes first, so that a slow client holds neither a slot nor a place in the queue.
         async with self._bodies.read(exchange) as body:
@@ -47,7 +48,7 @@ class Admission:
         exchange: Exchange,
         policy: Policy,
         lane: Lane,
-        departure: asyncio.Future[Message],
+        departure: asyncio.Future[Any],
     ) -> None:
         work = Work(lane.is_bulk)
         task = asyncio.create_task(_in_turn(handle, exchange, lane, work))

@@ -14,6 +14,7 @@ from app.request_model import RequestModel
 
 MAX_PASSAGES = 10_000
 MAX_PASSAGE_CHARACTERS = 10_000_000
+MAX_METADATA_BYTES = 1_000_000
 MAX_BATCH = 1_000
 MAX_CANDIDATES = 1_000
 
@@ -32,8 +33,9 @@ def with_example(example: dict[str, Any]) -> ConfigDict:
 
 
 def _returnable(metadata: dict[str, Any]) -> dict[str, Any]:
-    """It comes back inside the evidence, which a lone surrogate or deep nesting would make fail."""
-    to_json([[[[[[[[metadata]]]]]]]])
+    """It comes back with each piece of evidence, which a lone surrogate would make fail."""
+    if len(to_json(metadata)) > MAX_METADATA_BYTES:
+        raise ValueError(f"it may hold {MAX_METADATA_BYTES:,} bytes")
     return metadata
 
 

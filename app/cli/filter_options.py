@@ -31,7 +31,7 @@ def parse_filters(year_from: Year, year_to: Year, ids: Ids, where: Where) -> "Fi
             raise InvalidInput("invalid_filter", f"--where takes FIELD=VALUE, as in journal=Lancet, not {condition!r}.")
         metadata.setdefault(field, []).append(value)
     try:
-        return Filters(year_from=year_from, year_to=year_to, ids=[*ids] if ids else None, metadata=metadata)
+        return Filters(year_from=year_from, year_to=year_to, ids=[*ids] if ids else None, metadata={**metadata})
     except ValidationError as error:
         cause = error.errors()[0]["msg"].removeprefix("Value error, ").replace("year_", "--year-")
         raise InvalidInput("invalid_filter", f"{cause}.") from None

@@ -44,10 +44,11 @@ class UrgentFirstPool:
         self._lock = threading.Lock()
 
     def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
-        work, result = current_work.get() or Work(), Future[T]()
-        entry = (work.is_bulk, next(self._arrivals), work, partial(function, *arguments), result)
+        work = current_work.get() or Work()
+        call: Callable[[], Any] = partial(function, *arguments)
+        result: Future[Any] = Future()
         with self._lock:
-            heapq.heappush(self._waiting, entry)
+            heapq.heappush(self._waiting, (work.is_bulk, next(self._arrivals), work, call, result))
         self._threads.submit(self._run_most_urgent)
         return result
 

@@ -6,6 +6,12 @@ _RULES_OUTSIDE_THE_SCHEMA = ("is after year_to", "needs a text or a title", "par
 
 
 @schemathesis.hook
+def filter_case(context, case):
+    """Keeps the collection that the examples read."""
+    return case.method.upper() != "DELETE" or (case.path_parameters or {}).get("name") != "demo"
+
+
+@schemathesis.hook
 def before_call(context, case, kwargs):
     """Keeps the writing of pairs short. The neural generator sees nothing of a request that the rule does not."""
     if not case.path.endswith(("/generate-qa", "/qa-pairs")) or not isinstance(case.body, dict):

@@ -60,3 +60,12 @@ def test_a_mistake_made_many_times_costs_one_error(demo_client, fields):
 @pytest.mark.parametrize(("top_k", "status"), [(3.0, 200), (3.5, 422), (True, 422)])
 def test_a_whole_number_is_what_json_schema_takes_for_one(demo_client, top_k, status):
     assert demo_client.post("/retrieve", json={"query": "naloxone", "top_k": top_k}).status_code == status
+
+
+@pytest.mark.parametrize(("depth", "size", "status"), [(60, 1, 200), (61, 1, 422), (1, 10**6, 422)])
+def test_metadata_within_the_limits_comes_back(demo_client, depth, size, status):
+    metadata = {"a": json.loads("[" * depth + json.dumps("x" * size) + "]" * depth)}
+    passage = {"text": "Naloxone reverses opioid overdose.", "metadata": metadata}
+    response = demo_client.post("/answer", json={"question": "What reverses opioid overdose?", "passages": [passage]})
+    assert response.status_code == status
+    assert status != 200 or response.json()["answers"][0]["evidence"][0]["metadata"] == metadata

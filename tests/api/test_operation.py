@@ -113,7 +113,8 @@ def test_an_outage_is_a_503_on_ready_and_on_questions_but_not_on_health(demo_cli
     assert demo_client.get("/ready").status_code == 200
 
 
-def test_schemathesis_finds_no_failure_and_no_mismatch(demo_client):
+def test_schemathesis_finds_no_failure_and_no_mismatch(demo_client, demo_service):
     """A quick pass. fuzzing.py is the command for a thorough one."""
-    demo_client.post("/generate-qa", json={"passages": [], "generator": "cloze"})  # builds the models
+    demo_client.post("/generate-qa", json={"passages": [], "generator": "cloze"})  # These two build the models.
+    demo_service.answerer.judge.get()
     assert fuzz("--phases", "examples,fuzzing", "--max-examples", "3", run_jobs="false") == 0
