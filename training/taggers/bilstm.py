@@ -34,7 +34,7 @@ class Tagger(nn.Module):
         self.tags = nn.Sequential(nn.Linear(2 * hidden, hidden), nn.ReLU(), nn.Linear(hidden, len(TAGS)))
 
     def forward(self, input_ids: Tensor, token_type_ids: Tensor, attention_mask: Tensor) -> TagLogits:
-        # A tagger's question is empty, so the second type marks the whole row but for its opening.
+        # This blanks only the marks around the empty question. But the graph must keep the contract's three inputs.
         text = token_type_ids[:, :, None] == 1
         return TagLogits(self.tags(self.encoder(self.embedding(input_ids) * text, attention_mask)))
 
