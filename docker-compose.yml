@@ -12,9 +12,14 @@ x-medspan: &medspan
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 
-x-keys: &keys
+x-serving: &serving
   MEDSPAN_API_KEY: ${MEDSPAN_API_KEY:?put one in .env, such as `openssl rand -hex 32` prints}
   MEDSPAN_READ_KEY: ${MEDSPAN_READ_KEY:-}
+  MEDSPAN_ALLOWED_HOSTS: ${MEDSPAN_ALLOWED_HOSTS:-}
+  MEDSPAN_ROOT_PATH: ${MEDSPAN_ROOT_PATH:-}
+  MEDSPAN_MAX_QUEUE: ${MEDSPAN_MAX_QUEUE:-}
+  MEDSPAN_DEADLINE_SECONDS: ${MEDSPAN_DEADLINE_SECONDS:-}
+  MEDSPAN_LOG_LEVEL: ${MEDSPAN_LOG_LEVEL:-}
 
 x-ncbi: &ncbi
   MEDSPAN_NCBI_API_KEY: ${MEDSPAN_NCBI_API_KEY:-}
@@ -61,7 +66,7 @@ services:
     # The empty profile is the one in force when none is named.
     profiles: [""]
     environment:
-      <<: [*keys, *ncbi]
+      <<: [*serving, *ncbi]
     ports: ["127.0.0.1:${MEDSPAN_PORT:-8000}:8000"]
     volumes: ["data:/var/lib/medspan"]
 
@@ -70,7 +75,7 @@ services:
     profiles: [gpu]
     build: {context: ., dockerfile: docker/Dockerfile, target: gpu}
     environment:
-      <<: [*keys, *ncbi]
+      <<: [*serving, *ncbi]
     ports: ["127.0.0.1:${MEDSPAN_PORT:-8000}:8000"]
     volumes: ["data:/var/lib/medspan", "gpu-models:/var/cache/medspan"]
     deploy:
@@ -90,7 +95,7 @@ services:
   api:
     <<: *scaled
     environment:
-      <<: [*keys, *engines]
+      <<: [*serving, *engines]
       MEDSPAN_RUN_JOBS: "false"
       # Only the proxy is published, so its X-Forwarded-For can be believed.
       FORWARDED_ALLOW_IPS: "*"

@@ -1,6 +1,7 @@
 """Ten times the load that a server can take, for five minutes. A trial run with `--limit` lasts 20 seconds."""
 
 import asyncio
+import gc
 import random
 import time
 from collections import Counter, defaultdict
@@ -23,6 +24,7 @@ _MEMORY_MARKS = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
 
 def run(run: Run) -> str:
     questions = [request("/answer", body) for body in question_bodies(run)]
+    gc.freeze()  # Or this process's own pauses to collect garbage would count as the server's.
     with serve(run.scratch) as server:
         return asyncio.run(_measure(server, questions, _TRIAL_SECONDS if run.limit else _SECONDS))
 

@@ -8,12 +8,13 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from app.api.dependencies import ServiceDep
+from app.api.large_bodies import LargeBodyRoute
 from app.api.schemas import Question
 from app.corpus.export import export_blocks
 from app.corpus.filters import Filters
 from app.request_model import RequestModel
 
-router = APIRouter(tags=["collections"])
+router = APIRouter(tags=["collections"], route_class=LargeBodyRoute)
 
 ExistingCollection = Annotated[str, Path(openapi_examples={"demo": {"value": "demo"}})]
 # Examples that write or delete keep away from the demo, and from `default`.

@@ -18,6 +18,8 @@ SLOWEST_BYTES_PER_SECOND = 1000
 DOWNLOAD_PATIENCE_SECONDS = 120.0
 _LINGER_SECONDS = 10.0
 _REQUEST_ID = re.compile(r"[A-Za-z0-9._-]{1,64}")
+# In another site's frame, Swagger UI would make same-origin calls for a visitor who was tricked into clicking.
+_SAFETY_HEADERS = ((b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY"))
 
 
 class Exchange:
@@ -67,7 +69,7 @@ class Exchange:
     async def _deliver(self, message: Message) -> None:
         if message["type"] == "http.response.start":
             self.status = message["status"]
-            added = [(b"x-request-id", self.id.encode()), (b"x-content-type-options", b"nosniff")]
+            added = [(b"x-request-id", self.id.encode()), *_SAFETY_HEADERS]
             message = {**message, "headers": [*message.get("headers", ()), *added]}
         elif not message.get("more_body") and self._would_reset():
             await self._deliver({**message, "more_body": True})

@@ -71,7 +71,7 @@ def describe(job: Job, queue: JobQueue) -> JobDetails:
 
 
 def accepted(job: Job, service: Service, response: Response) -> JobDetails:
-    response.headers["Location"] = f"/jobs/{job.id}"
+    response.headers["Location"] = f"{service.settings.root_path.rstrip('/')}/jobs/{job.id}"
     return describe(job, service.jobs.queue)
 
 

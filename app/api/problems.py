@@ -44,7 +44,7 @@ class ProblemResponse(Response):
         self._code = error.code
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        scope[PROBLEM_CODE] = self._code
+        scope.setdefault(PROBLEM_CODE, self._code)  # After a 504, the handler's own failure reaches nobody.
         await super().__call__(scope, receive, send)
 
 

@@ -10,6 +10,7 @@ import sys
 import uvicorn
 from starlette.types import ASGIApp
 
+from app.api.connections import WatchedConnection
 from app.api.sites import is_loopback
 from app.errors import InvalidInput, Unavailable
 from app.settings import Settings
@@ -49,7 +50,7 @@ def run_server(app: ASGIApp, listener: socket.socket, settings: Settings) -> Non
     """Returns after SIGTERM or Ctrl-C, once the requests under way have ended or run out of time."""
     config = uvicorn.Config(
         app,
-        http="h11",  # httptools puts no limit on the size of a request's headers.
+        http=WatchedConnection,
         ws="none",
         log_config=None,
         access_log=False,

@@ -7,6 +7,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from pydantic import BaseModel
 
 from app.api.dependencies import ServiceDep
+from app.errors import Unavailable
 
 router = APIRouter(tags=["status"])
 
@@ -46,7 +47,14 @@ async def health() -> Status:
 async def ready(request: Request, service: ServiceDep) -> Status:
     """200 while every kind of question can be answered, and the engines are up; else a 503 that says why."""
     service.check_ready()
-    await request.app.state.check_engines()
+    try:
+        await request.app.state.check_engines()
+    except Unavailable as error:
+        if not service.settings.needs_key:
+            raise
+        # The cause names the engines' hosts and users, and this call needs no key.
+        detail = "The database or the search engine cannot be used for now. A search made with a key is told why."
+        raise Unavailable(error.code, detail) from error
     return Status(status="ready")
 
 

@@ -11,6 +11,7 @@ from app.api.answer_requests import Name, Passage, documents_of, with_example
 from app.api.collections import ExistingCollection
 from app.api.dependencies import ServiceDep
 from app.api.jobs import JobDetails, accepted
+from app.api.large_bodies import LargeBodyRoute
 from app.errors import TooLarge
 from app.request_model import RequestModel
 from app.synthesis import job
@@ -25,7 +26,7 @@ _EXAMPLE_TEXT = (
     "anticoagulant effect of dabigatran. Wilson disease is caused by mutations in the ATP7B gene."
 )
 
-router = APIRouter(tags=["synthesis"])
+router = APIRouter(tags=["synthesis"], route_class=LargeBodyRoute)
 
 
 def _any_case(value: Any) -> Any:

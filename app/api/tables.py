@@ -5,10 +5,11 @@ from fastapi import APIRouter, Response
 from app.api.collections import ExistingCollection
 from app.api.dependencies import ServiceDep
 from app.api.jobs import JobDetails, accepted
+from app.api.large_bodies import LargeBodyRoute
 from app.tables.job import EVIDENCE_TABLE
 from app.tables.plan import TablePlan
 
-router = APIRouter(tags=["evidence tables"])
+router = APIRouter(tags=["evidence tables"], route_class=LargeBodyRoute)
 
 
 @router.post("/collections/{name}/evidence-tables", status_code=202)

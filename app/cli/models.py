@@ -46,11 +46,12 @@ def pull(names: Annotated[list[str] | None, typer.Argument(help="If left out: th
     from app.inference.catalogue import DEFAULT_BUNDLES, active_bundle, find_bundle
     from app.inference.devices import choose_device
     from app.settings import Settings
+    from app.synthesis.round_trip import SCEPTIC
 
     settings = Settings()
     precision = choose_device(settings.device, settings.precision).precision
     named = [find_bundle(name) for name in names or []]
-    for bundle in named or [active_bundle(stage, settings) for stage in DEFAULT_BUNDLES]:
+    for bundle in named or [*(active_bundle(stage, settings) for stage in DEFAULT_BUNDLES), find_bundle(SCEPTIC)]:
         if TOKENIZER_FILE in bundle.manifest.checksums:
             for graph in bundle.graphs:
                 ensure_built(bundle, precision, settings.cache_dir, graph)

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnxruntime import InferenceSession
 
+from app.inference.runners import cpu_workers
 from app.synthesis.prompts import Prompt
 
 ENCODER_FILE = "encoder.onnx"
@@ -75,7 +76,9 @@ def _by_name(session: InferenceSession) -> Callable[[Tensors], Tensors]:
     inputs, outputs = ([each.name for each in side] for side in (session.get_inputs(), session.get_outputs()))
 
     def run(tensors: Tensors) -> Tensors:
-        return dict(zip(outputs, session.run(outputs, {name: tensors[name] for name in inputs}), strict=True))
+        # A step at a time on the models' pool, where questions go first and abandoned work stops.
+        values = cpu_workers().submit(session.run, outputs, {name: tensors[name] for name in inputs}).result()
+        return dict(zip(outputs, values, strict=True))
 
     return run
 

@@ -52,7 +52,7 @@ class NeuralWriter:
         self._decoder = Decoder(encoder, decoder, config)
 
     def write(self, cues: Sequence[Cue], *, closely: bool = False) -> list[str]:
-        """As one batch, on the caller's thread: a second in the models' pool would hold up every question."""
+        """As one batch."""
         prompts = [self._prompts.prompt(cue) for cue in cues]
         written = self._decoder.decode(prompts, list(map(self._copy_bias, cues, prompts)) if closely else ())
         return [self._prompts.question(*each) for each in zip(written, prompts, strict=True)]

@@ -8,6 +8,7 @@ import pytest
 import uvicorn
 
 from app.api.application import create_app
+from app.api.connections import WatchedConnection
 from app.service import Service
 from app.settings import Settings
 
@@ -64,11 +65,12 @@ class Live:
 def live(tmp_path, demo_service):
     with ExitStack() as stack:
 
-        def start(**settings):
+        def start(idle_seconds=75, **settings):
             service = stack.enter_context(Service(Settings(data_dir=tmp_path, run_jobs=False, **settings)))
             service._answerer = demo_service.answerer
             listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-            config = uvicorn.Config(create_app(service), http="h11", log_config=None, timeout_graceful_shutdown=1)
+            timeouts = {"timeout_graceful_shutdown": 1, "timeout_keep_alive": idle_seconds}
+            config = uvicorn.Config(create_app(service), http=WatchedConnection, log_config=None, **timeouts)
             server = uvicorn.Server(config)
             thread = threading.Thread(target=server.run, args=[[listener]])
             thread.start()

@@ -128,3 +128,24 @@ def test_another_site_may_link_to_the_page(demo_client):
 def test_a_request_cannot_name_a_path_or_a_hub_model(demo_client, generator):
     for path, body in [("/generate-qa", {"passages": []}), ("/collections/demo/qa-pairs", {})]:
         assert demo_client.post(path, json=body | {"generator": generator}).json()["code"] == "unknown_generator"
+
+
+def test_ready_does_not_tell_a_stranger_where_the_engines_are(keyed, demo_service, monkeypatch):
+    def down():
+        raise Unavailable("database_unavailable", "Cannot use PostgreSQL at db.internal.")
+
+    monkeypatch.setattr(demo_service.library, "check", down)
+    response = keyed.get("/ready")
+    assert (response.status_code, response.json()["code"]) == (503, "database_unavailable")
+    assert "db.internal" not in response.text
+
+
+def test_no_site_may_frame_swagger(keyed):
+    assert keyed.get("/docs").headers["x-frame-options"] == "DENY"
+
+
+def test_a_jobs_address_has_the_proxys_prefix(live):
+    server = live(root_path="/qa/")
+    server.client.post("/collections/c/documents", json={"documents": [{"text": "Kept."}]})
+    response = server.client.post("/collections/c/evidence-tables", json={"questions": ["Aim"]})
+    assert response.headers["location"] == f"/qa/jobs/{response.json()['id']}"

@@ -9,7 +9,10 @@ import pytest
 
 from app.api import body_limit, exchange, lanes
 from app.errors import TimedOut
+from app.inference.devices import PROBE_GRAPH
+from app.inference.sessions import open_session
 from app.inference.urgency import UrgentFirstPool, Work, current_work, helper_threads
+from app.synthesis.decoding import Decoder
 
 QUESTION = {"question": "What reverses opioid overdose?", "passages": [{"text": "Naloxone reverses opioid overdose."}]}
 BODY = json.dumps(QUESTION).encode()
@@ -70,14 +73,17 @@ def test_a_batch_stops_when_its_client_leaves(live):
     assert server.metric("medspan_stage_seconds_count") == 0
 
 
-def test_past_the_deadline_a_started_question_is_a_504_and_a_queued_one_a_429(live, one_slot):
+def test_past_the_deadline_a_started_question_is_a_504_and_a_queued_one_a_429(live, one_slot, caplog):
+    caplog.set_level("INFO", "app.api.gate")
     server = live(deadline_seconds=0.3)
     with server.held():
         started = server.begin("/answer", BODY)
         assert reply(started)[:2] == (504, "deadline_passed")
         assert reply(server.begin("/answer", BODY))[:2] == (429, "overloaded")
         assert server.metric(RUNNING) == 1
-    server.wait_for(RUNNING, 0)
+    server.wait_for('medspan_requests_total{method="POST",route="/answer",status="504"}', 1)
+    assert server.metric(RUNNING) == 0
+    assert [each.fields["code"] for each in caplog.records if each.msg == "request"][-1] == "deadline_passed"
     assert server.metric("medspan_stage_seconds_count") == 0
 
 
@@ -148,3 +154,14 @@ def test_the_cores_go_to_questions_first_and_never_to_abandoned_work():
     go.set()
     bulk.result()
     assert done == ["first", "second", "bulk"] and isinstance(abandoned.exception(), TimedOut)
+
+
+def test_the_generator_runs_on_that_pool_too():
+    session = open_session(PROBE_GRAPH)
+    decoder = Decoder(session, session, dict.fromkeys(["start_token", "end_token", "unknown_token"], 0))
+    token = current_work.set(Work(is_bulk=True, is_abandoned=True))
+    try:
+        with pytest.raises(TimedOut):
+            decoder.step({"row": None})
+    finally:
+        current_work.reset(token)

@@ -6,11 +6,13 @@ import sys
 
 import pytest
 
+from app.cli import models
 from app.errors import MedspanError
 from app.inference.bundle import MANIFEST_FILE, Bundle
 from app.inference.cache import built_path, ensure_built
 from app.inference.catalogue import active_bundle, find_bundle, shipped_bundles
 from app.settings import Settings
+from app.synthesis.round_trip import SCEPTIC
 
 MEDSPAN = [sys.executable, "-c", "from app.cli.main import main; main()"]
 
@@ -55,3 +57,10 @@ def test_a_damaged_or_newer_bundle_is_refused(tmp_path):
 def test_a_wrong_reader_setting_names_the_cause(name, cause):
     with pytest.raises(MedspanError, match=cause):
         active_bundle("reader", Settings(reader=name))
+
+
+def test_a_plain_pull_builds_the_reader_that_checks_generated_pairs(monkeypatch):
+    built = []
+    monkeypatch.setattr("app.inference.cache.ensure_built", lambda bundle, *_: built.append(bundle.name))
+    models.pull()
+    assert {"tinyroberta-bioasq", "flan-t5-questions", SCEPTIC} <= set(built)
