@@ -34,7 +34,7 @@ def table(
     from app.settings import Settings
     from app.tables.files import FORMATS
     from app.tables.job import TableReport
-    from app.tables.plan import TablePlan
+    from app.tables.plan import MAX_HITS, TablePlan
     from app.tables.rows import fill
 
     if not (file_format := FORMATS.get(out.suffix.lower().lstrip("."))):
@@ -69,5 +69,7 @@ def table(
         file.writelines(file_format.pieces(plan, rows()))
     cells = report.papers * len(plan.questions)
     stdout.print(f"Wrote {report.papers:,} papers to {out}. {report.answered:,} of {cells:,} cells have an answer.")
+    if plan.query and report.papers == plan.hits != limit:
+        stdout.print(f"These are the best matches, and more papers may match. --limit takes up to {MAX_HITS:,}.")
     if report.retracted:
         stdout.print(f"Retracted: {report.retracted:,} of the papers. The `retracted` column marks them.")

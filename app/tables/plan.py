@@ -45,10 +45,15 @@ class TablePlan(RequestModel):
     )
     min_score: float | None = Field(None, ge=0, le=1, description="Leave it out for the default; 0 keeps every guess.")
 
+    @property
+    def hits(self) -> int:
+        """The most papers that a query gives."""
+        return min(self.limit or HITS_BY_DEFAULT, MAX_HITS)
+
     def papers(self, library: Library, collection: str, done: Collection[str] = ()) -> Iterator[tuple[Document, float]]:
         """Those not `done`, each with the share of the table that is filled once it has its row."""
         found = self._searched(library, collection) if self.query else self._listed(library, collection)
-        taken, limit = len(done), self.limit or (HITS_BY_DEFAULT if self.query else None)
+        taken, limit = len(done), self.hits if self.query else self.limit
         for document, share in found:
             if limit and taken >= limit:
                 return
@@ -57,7 +62,7 @@ class TablePlan(RequestModel):
                 yield document, max(share, taken / limit if limit else 0)
 
     def _searched(self, library: Library, collection: str) -> Iterator[tuple[Document, float]]:
-        hits = library.search(collection, self.query or "", min(self.limit or HITS_BY_DEFAULT, MAX_HITS), self.filters)
+        hits = library.search(collection, self.query or "", self.hits, self.filters)
         return ((hit.document, rank / len(hits)) for rank, hit in enumerate(hits, 1))
 
     def _listed(self, library: Library, collection: str) -> Iterator[tuple[Document, float]]:

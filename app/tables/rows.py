@@ -1,16 +1,17 @@
 """Asks each question of each paper alone. A row is plain JSON, which is how a job stores it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from app.answering.excerpts import sentences_of
 from app.answering.pipeline import Answerer
 from app.answering.records import Answer, Result, Span
 from app.corpus.documents import Document
 from app.corpus.filters import year_of
 from app.inference.in_order import in_order
 from app.tables.plan import Column, TablePlan
+from app.tables.study.facts import plain_sentences
 from app.tables.study.questions import Rule, rule_for
 from app.text.terms import search_terms
 
@@ -30,9 +31,9 @@ def fill(answerer: Answerer, plan: TablePlan, papers: Iterable[tuple[Document, f
 
     def row_of(paper: tuple[Document, float]) -> tuple[Row, float]:
         document, share = paper
-        sentences = [each.span for each in sentences_of([document])] if any(rules) else []
+        sentences = plain_sentences(document) if any(rules) else []
         cells = [
-            _by_rule(rule, sentences, plan.min_score)
+            _by_rule(rule, document, sentences, plan.min_score)
             if rule
             else _by_models(answerer, column, document, plan.min_score)
             for column, rule in zip(plan.questions, rules, strict=True)
@@ -42,9 +43,9 @@ def fill(answerer: Answerer, plan: TablePlan, papers: Iterable[tuple[Document, f
     return in_order(row_of, papers)
 
 
-def _by_rule(rule: Rule, sentences: Sequence[Span], min_score: float | None) -> Cell:
+def _by_rule(rule: Rule, document: Document, sentences: Sequence[Span], min_score: float | None) -> Cell:
     fact = rule.find(sentences) if rule.precision >= (min_score or 0) else None
-    return _cell(fact.answer, rule.precision, [fact.sentence]) if fact else None
+    return _cell(fact.answer, rule.precision, [replace(fact.sentence, document=document)]) if fact else None
 
 
 def _by_models(answerer: Answerer, column: Column, document: Document, min_score: float | None) -> Cell:

@@ -2,8 +2,8 @@
 
 import pytest
 
-from app.answering.excerpts import sentences_of
 from app.corpus.documents import Document
+from app.tables.study.facts import plain_sentences
 from app.tables.study.questions import rule_for
 
 SIZE, DESIGN, RANDOMISED = "What was the sample size?", "What was the study design?", "Was the trial randomised?"
@@ -37,6 +37,20 @@ SIZE, DESIGN, RANDOMISED = "What was the sample size?", "What was the study desi
         (RANDOMISED, "Randomised controlled trials conflict. We did a retrospective study.", "no"),
         (RANDOMISED, "We gave aspirin. A randomised trial is warranted.", None),
         (RANDOMISED, "This systematic review found one randomised trial.", None),
+        (RANDOMISED, "In this non\u2010randomised study we gave aspirin.", "no"),
+        (RANDOMISED, "This was a non randomised study.", "no"),
+        (RANDOMISED, "Patients were not randomly assigned.", "no"),
+        (RANDOMISED, "We followed 125 patients without randomization.", "no"),
+        (RANDOMISED, "We did a Mendelian randomization study.", "no"),
+        (RANDOMISED, "Four were not randomised. The others were randomly assigned.", "yes"),
+        (RANDOMISED, "Patients were randomly\nassigned to two groups.", "yes"),
+        (DESIGN, "We ran a double\u2011blind, non randomised trial.", "double-blind, non randomised trial"),
+        ("Was it placebo-controlled?", "Clonidine, but not placebo, lowered blood pressure.", "yes"),
+        ("Was it placebo-controlled?", "The trial was not placebo-controlled.", "no"),
+        ("Was it prospective?", "We ran a prospective trial. It was retrospectively registered.", "yes"),
+        ("Was it retrospective?", "We ran a trial. It was registered retrospectively.", None),
+        ("Was it multicentre?", "In this multicentre trial, data from one site were lost.", "yes"),
+        ("Follow-up", "Median follow\u2010up was 12\u00a0months.", "12 months"),
         ("Was it blinded?", "This open-label trial ran for a year.", "no"),
         ("Was the study double-blind?", "This single-blind trial ran for a year.", "no"),
         ("Was it placebo-controlled?", "In the absence of a placebo group, we cannot tell.", "no"),
@@ -56,7 +70,7 @@ SIZE, DESIGN, RANDOMISED = "What was the sample size?", "What was the study desi
     ],
 )
 def test_what_a_paper_says_of_itself(question, text, answer):
-    fact = rule_for(question).find([each.span for each in sentences_of([Document("1", text)])])
+    fact = rule_for(question).find(plain_sentences(Document("1", text)))
     assert (fact and fact.answer) == answer
 
 

@@ -84,6 +84,19 @@ def test_any_kind_of_question_fills_a_cell(demo_service):
     )
 
 
+def test_a_rule_reads_typeset_text_and_quotes_it_unchanged(demo_service):
+    paper = Document("d", "We ran a double\u2010blind\u00a0trial.")
+    [(row, _)] = fill(demo_service.answerer, TablePlan(questions=["Study design"]), [(paper, 1)])
+    assert (row["cells"][0]["answer"], row["cells"][0]["quote"]) == ("double-blind trial", paper.text)
+
+
+def test_the_command_says_when_a_query_was_cut_short_unasked(library, monkeypatch):
+    monkeypatch.setattr("app.tables.plan.HITS_BY_DEFAULT", 1)
+    asked = [QUESTIONS[0], "--query", "gout", "--out", "t.csv", "--overwrite"]
+    assert "more papers may match" in table(*asked)
+    assert "more papers may match" not in table(*asked, "--limit", "1")
+
+
 def test_a_summary_of_something_else_is_no_answer(demo_service):
     plan = TablePlan(questions=[{"question": "What were the adverse events?", "type": "summary"}])
     [(row, _)] = fill(demo_service.answerer, plan, [(PAPERS[1], 1)])

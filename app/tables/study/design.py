@@ -8,7 +8,8 @@ from app.answering.records import Span
 from app.tables.study.facts import Fact, about_this_study
 
 _NAMING = (
-    r"(?:(?:non-?|cluster[- ]|quasi-)?randomi[sz]ed|(?:\w+-)?blind(?:ed)?|(?:double|single)[ -](?:blind|masked)(?:ed)?"
+    r"(?:(?:non[- ]?|cluster[- ]|quasi-)?randomi[sz]ed|(?:\w+-)?blind(?:ed)?"
+    r"|(?:double|single)[ -](?:blind|masked)(?:ed)?"
     r"|(?:\w+-|placebo |un)?controlled|placebo[- ]control|open[- ]label(?:l?ed)?|(?:pro|retro)spective"
     r"|observational|cohort|longitudinal"
     r"|cross[- ]sectional|case[- ]control|cross-?over|phase[ -](?:[1-4]|i{1,3}|iv)[ab]?(?:/\w{1,3})?|single[- ]arm"
@@ -32,7 +33,13 @@ _REVIEW = re.compile(
 _REVIEWING = re.compile(r"(?i)\b(?:(?:this|present) review|to review the|an? (?:review|overview) of (?:its|the))\b")
 _OWN_WORK = re.compile(r"(?i)\b(?:we|this|our|present|authors|conducted|performed|undertaken|design|methods?)\b")
 _CASES = re.compile(r"(?i)\bcase (?:report|series)\b")
-_OBSERVED = r"retrospective(?:ly)?|observational|case[- ]control|cross[- ]sectional|cohort study|case (?:report|series)"
+# A prospective trial may be "retrospectively registered".
+_RETROSPECTIVE = r"(?<!registered )retrospective(?:ly)?(?! regist(?:ered|ration))"
+_OBSERVED = rf"{_RETROSPECTIVE}|observational|case[- ]control|cross[- ]sectional|cohort study|case (?:report|series)"
+_AT_RANDOM = (
+    r"(?:randomi[sz](?:ed|ation)|randomly (?:assigned|allocated|divided|received)"
+    r"|(?:assigned|allocated) (?:randomly|at random))"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,13 +64,13 @@ class Feature:
 
 
 RANDOMISED = Feature(
-    r"(?:non-?|un|not )randomi[sz]ed",
-    r"(?:cluster-)?randomi[sz](?:ed|ation)|randomly (?:assigned|allocated|divided|received)|(?:assigned"
-    r"|allocated) (?:randomly|at random)",
-    rf"{_OBSERVED}|single[- ]arm",
+    r"(?:non[- ]?|un)randomi[sz]ed",
+    rf"(?<!not )(?<!without )(?<!lack of )(?<!mendelian )(?:(?:cluster-)?{_AT_RANDOM})",
+    # These come last, because a randomised trial also tells of the patients who "were not randomised".
+    rf"(?:not|without|lack of|mendelian) {_AT_RANDOM}|{_OBSERVED}|single[- ]arm",
 )
 BLINDED = Feature(
-    r"(?:non-?|un|not )blind(?:ed)?",
+    r"(?:non[- ]?|un|not )blind(?:ed)?",
     r"(?:double|single|triple|observer|assessor|investigator)[ -](?:blind(?:ed)?|masked)|blinded",
     r"open[- ]label(?:l?ed)?",
 )
@@ -71,18 +78,20 @@ DOUBLE_BLIND = Feature(
     BLINDED.denied, r"(?:double|triple)[ -](?:blind(?:ed)?|masked)", rf"{BLINDED.ruled_out}|single[ -]blind(?:ed)?"
 )
 PLACEBO_CONTROLLED = Feature(
-    r"(?:no|not|without(?: a)?|(?:absence|lack) of(?: a)?) placebo",
+    # "Clonidine, but not placebo, lowered it" and "with or without placebo" are about a placebo arm.
+    r"(?:no|(?<!with or )without(?: a)?|(?:absence|lack) of(?: a)?) placebo(?! (?:effect|response|patient|recipient))"
+    r"|not placebo[- ]controlled",
     r"placebo(?! (?:effect|response))",
     rf"{_OBSERVED}|single[- ]arm|uncontrolled",
 )
 MULTICENTRE = Feature(
-    r"(?:single|one)[- ](?:cent(?:re|er)|site|institution)",
+    r"single[- ](?:cent(?:re|er)|site|institution)|(?:at|in) one (?:cent(?:re|er)|institution)",
     r"multi-?(?:cent(?:re|er|ric)|site|national|institutional)|(?:at|in|from) \d+ (?:\w+ )?(?:cent(?:re|er)s"
     r"|hospitals)",
     r"(?:at|in) our (?:institution|hospital|cent(?:re|er))",
 )
-PROSPECTIVE = Feature(r"retrospective(?:ly)?", r"prospective(?:ly)?", r"case[- ]control")
-RETROSPECTIVE = Feature(r"not retrospective", r"retrospective(?:ly)?", r"prospective(?:ly)?")
+PROSPECTIVE = Feature(_RETROSPECTIVE, r"prospective(?:ly)?", r"case[- ]control")
+RETROSPECTIVE = Feature(r"not retrospective", _RETROSPECTIVE, r"prospective(?:ly)?")
 
 
 def design(sentences: Sequence[Span]) -> Fact | None:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from app.answering.excerpts import sentences_of
 from app.answering.records import Span
+from app.corpus.documents import Document
 
 LONGEST_ABSTRACT = 40
 _OPENING_SENTENCES = 25
@@ -15,6 +17,7 @@ PEOPLE = (
     r"|residents|respondents|recipients|donors|survivors|smokers|workers|veterans|athletes|cases|pregnancies|couples"
     r"|families|eyes|mice|rats|rabbits|dogs|pigs|animals)"
 )
+_TYPESET_HYPHEN, _TYPESET_SPACE = re.compile("[\u2010\u2011]"), re.compile(r"[^\S ]")
 _LABEL = re.compile(r"[A-Z][A-Z ,/&'-]{2,40}: ?")
 _OTHER_WORK = re.compile(
     r"(?i)\b(?:needed|warranted|awaited|future|should|(?:previous|recent|earlier) (?:[\w-]+,? ){0,4}(?:stud"
@@ -28,6 +31,16 @@ _OTHER_WORK = re.compile(
 class Fact:
     answer: str
     sentence: Span
+
+
+def plain_sentences(document: Document) -> list[Span]:
+    """With the hyphens and spaces that rules are written with, where publishers set their own. Offsets are kept."""
+    plain = replace(document, text=_plain(document.text), title=_plain(document.title or ""))
+    return [replace(each.span, document=plain) for each in sentences_of([document])]
+
+
+def _plain(text: str) -> str:
+    return _TYPESET_SPACE.sub(" ", _TYPESET_HYPHEN.sub("-", text))
 
 
 def section_of(sentence: Span) -> str:
