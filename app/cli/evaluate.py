@@ -33,6 +33,7 @@ def evaluate(
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Measure accuracy on questions with gold answers."""
+    from app.cli.output import written_whole
     from app.cli.predicting import Pipeline, bare_reader, outcomes_of
     from app.evaluation.report import detail_line, report, report_text
     from app.evaluation.scoring import read_question_set
@@ -57,10 +58,15 @@ def evaluate(
             service = stack.enter_context(Service(Settings()))
             predict = bare_reader(service) if reader_only else Pipeline(service, collection, auto)
         # Opened first, so that a wrong path fails before the long part.
-        lines = stack.enter_context(details.open("w", encoding="utf-8")) if details else None
+        lines = stack.enter_context(written_whole(details)) if details else None
         scored = [(part, outcomes_of(Path(part.name).name, part.questions, predict)) for part in question_sets]
+        if not any(each.scores for _, outcomes in scored for each in outcomes):
+            raise InvalidInput(
+                "no_gold_answers",
+                "The questions have no gold answers for what was submitted. Use the batch's golden file.",
+            )
         if lines:
-            lines.writelines(detail_line(part.name, outcome) for part, outcomes in scored for outcome in outcomes)
+            lines.writelines(detail_line(part.name, each).encode() for part, outcomes in scored for each in outcomes)
     if as_json:
         print_json(report(scored))
     else:

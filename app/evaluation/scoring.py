@@ -54,6 +54,8 @@ def read_question_set(path: Path, needs_passages: bool, kinds: Sequence[Kind] = 
     everything = read_labelled(path)
     wanted = [question for question in everything if question.kind in kinds]
     labelled = tuple(filter(_is_labelled, wanted))
+    if not labelled and not needs_passages:  # A phase B batch has phase A's gold, weeks before the answers are out.
+        labelled = tuple(question for question in wanted if question.pmids)
     left_out = Counter(str(question.kind) for question in everything if question.kind not in kinds)
     if not wanted:
         raise InvalidInput("no_questions", f"{path} has no {' or '.join(kinds)} questions to score.")

@@ -101,6 +101,23 @@ def test_only_what_a_submission_attempts_is_scored_and_gaps_are_misses():
     assert scores == dict.fromkeys(["documents_precision", "documents_recall", "documents_f1", "documents_map"], 0.75)
 
 
+def test_a_phase_b_batch_scores_a_phase_a_run_and_nothing_else():
+    write("gold.json", without(GOLD, "exact_answer", "ideal_answer"))
+    scores = means("--submission", write("a.json", [{"id": each["id"], "documents": [ADDRESS]} for each in GOLD]))
+    assert scores["documents_map"] == 1
+    for options in ([], ["--submission", write("b.json", without(GOLD, "documents", "snippets"))]):
+        with pytest.raises(MedspanError, match="no gold answers"):
+            means(*options)
+
+
+def test_a_failed_run_keeps_the_earlier_details():
+    Path("details.jsonl").write_text("earlier")
+    write("gold.json", without(GOLD, "exact_answer", "ideal_answer"))
+    with pytest.raises(MedspanError):
+        means("--submission", write("b.json", without(GOLD, "documents", "snippets")), "--details", "details.jsonl")
+    assert Path("details.jsonl").read_text() == "earlier"
+
+
 def test_only_the_first_string_of_an_entry_counts():
     run = [
         {"id": "factoid", "exact_answer": [["Narcan", "naloxone"], ["Naloxone"]]},
