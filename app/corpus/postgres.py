@@ -107,7 +107,9 @@ class Postgres(Database):
         if state == _LOCK_TIMED_OUT:
             return Outage("collection_busy", "The collection is being written to. Try again shortly.")
         if isinstance(error, self._driver.OperationalError | self._driver.InterfaceError) or state in _ALSO_OUTAGES:
-            return Outage("database_unavailable", f"Cannot use {self.place}: {cause}. Check the server and its URL.")
+            return Outage(
+                "database_unavailable", f"Cannot use {self.place}: {cause}. Check the server, URL and rights."
+            )
         return None
 
 

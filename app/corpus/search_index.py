@@ -127,6 +127,8 @@ class SearchIndex:
     def _write(self, state: _State, written: Written, removed: list[int], replacing: bool) -> None:
         writer = self._open(state).writer(_WRITER_BYTES, num_threads=1)
         try:
+            # A commit that was cut short leaves files under the very names that its replay will want.
+            writer.garbage_collect_files()
             for key in removed:
                 writer.delete_documents_by_term("key", key)
             for key, document in written:

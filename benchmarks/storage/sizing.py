@@ -19,7 +19,7 @@ from benchmarks.suite import Run
 from benchmarks.synthetic_pubmed import write_pubmed_xml
 from benchmarks.tables import table
 
-_SIZES, _SIZES_IN_A_TRIAL = (20_000, 120_000), (2_000, 6_000)
+_SIZES, _SIZES_IN_A_TRIAL = (10_000, 60_000), (2_000, 6_000)
 _ALL_OF_PUBMED = 38_000_000
 _PARTS = ("medspan", "PostgreSQL", "OpenSearch")
 

@@ -29,6 +29,18 @@ def test_replaying_a_committed_write_doubles_nothing(library, settings):
         assert len(reopened.search("c", "insulin insulin heparin", 2)) == 2
 
 
+def test_files_left_by_a_kill_in_mid_commit_do_not_block_the_replay(library, settings):
+    library.upsert("c", [Document(str(number), "heparin") for number in range(20)])
+    before = {path: path.read_bytes() for name in ("state", "meta") for path in settings.data_dir.rglob(f"{name}.json")}
+    library.delete("c", "0")
+    for path, content in before.items():
+        path.write_bytes(content)
+    assert list(settings.data_dir.rglob("*.del"))
+    with closing(Library(settings)) as reopened:
+        reopened.upsert("c", [INSULIN])
+        assert len(found(reopened, "heparin insulin")) == 20
+
+
 @pytest.mark.parametrize("damaged", ["*/state.json", "*/*/meta.json", "*/*/*.idx", "*/*/*.term", "*/*/*.fast"])
 def test_a_damaged_index_is_rebuilt(library, settings, damaged):
     library.upsert("c", [HEPARIN])

@@ -24,6 +24,7 @@ def index_body(settings: Settings, alias: str) -> dict[str, Any]:
             # Each write ends with a refresh of its own.
             "refresh_interval": "60s",
             "max_terms_count": 1_000_000,
+            "max_result_window": 1_000_000,
             # How long a deletion outranks a late replay of the document.
             "gc_deletes": "1h",
         },

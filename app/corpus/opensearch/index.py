@@ -39,7 +39,7 @@ class OpenSearch:
         self.index(name).drop()
 
     def check(self) -> None:
-        self._cluster.call("GET", "/_alias/medspan-check")
+        self._cluster.call("GET", "/medspan-check*/_alias", local="true")
 
     def close(self) -> None:
         self._cluster.close()

@@ -59,7 +59,7 @@ def test_a_title_alone_is_found(library):
 
 def test_a_smaller_top_k_is_a_prefix_of_a_larger_even_among_ties(library):
     texts = [f"insulin {number}" for number in range(300)]
-    assert ranked(library, texts, "insulin", 3) == ranked(library, texts, "insulin", 50)[:3]
+    assert ranked(library, texts, "insulin", 3) == ranked(library, texts, "insulin", 50_000)[:3]
 
 
 def test_scores_agree_with_rank_bm25(library):
