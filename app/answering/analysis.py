@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from app.answering.question_features import QuestionFeatures, lexical_concepts, question_features
-from app.answering.question_phrases import lexical_type, parse_question
+from app.answering.question_phrases import QuestionPhrases, lexical_type, parse_question
 from app.inference.bundle import Bundle
 from app.text.terminology import Concept, Terminology
 from app.text.word_vectors import WordVectors
@@ -55,18 +55,21 @@ class QuestionAnalyser:
         self._terminology = terminology
         self._general = _read_vectors(bundle, GENERAL_VECTORS_FILE)
         self._domain = _read_vectors(bundle, DOMAIN_VECTORS_FILE)
-        self._coarse = _read_classifier(bundle, COARSE_FILE)
-        self._group = _read_classifier(bundle, GROUP_FILE)
+        self._coarse = read_classifier(bundle, COARSE_FILE)
+        self._group = read_classifier(bundle, GROUP_FILE)
 
     def analyse(self, question: str) -> ExpectedAnswerType:
         parsed = parse_question(question)
-        features = question_features(parsed, self._general, self._domain, self._terminology)
+        features = self.features(parsed)
         classes, groups = self._coarse.probabilities(features), self._group.probabilities(features)
         coarse, group = max(classes, key=classes.__getitem__), max(groups, key=groups.__getitem__)
         has_group = coarse in _CLASSES_WITH_GROUP and groups[group] >= _LEAST_GROUP_PROBABILITY
         lexical = lexical_type(parsed)
         concepts = lexical_concepts(lexical, self._terminology)
         return ExpectedAnswerType(coarse, group if has_group else None, lexical, concepts, classes, groups)
+
+    def features(self, parsed: QuestionPhrases) -> QuestionFeatures:
+        return question_features(parsed, self._general, self._domain, self._terminology)
 
     def similarity(self, lexical: str | None, answer_text: str) -> float:
         """The cosine between the lexical answer type and a candidate's words; 0 when there is nothing to compare."""
@@ -78,7 +81,7 @@ def _read_vectors(bundle: Bundle, name: str) -> WordVectors:
         return WordVectors(_lines(arrays["words"]), arrays["vectors"])
 
 
-def _read_classifier(bundle: Bundle, name: str) -> LinearClassifier:
+def read_classifier(bundle: Bundle, name: str) -> LinearClassifier:
     with np.load(bundle.file(name)) as arrays:
         return LinearClassifier(_lines(arrays["classes"]), _lines(arrays["names"]), arrays["weights"])
 

@@ -40,8 +40,8 @@ class Finder:
         expected = self.analyser.analyse(asked)
         return Selection(asked, expected, self.selector.rank(question, expected, sentences_of(documents)))
 
-    def read(self, selection: Selection) -> list[Candidate]:
-        chosen = within_budget(selection.sentences, READING_BUDGET_CHARACTERS)
+    def read(self, selection: Selection, characters: int = READING_BUDGET_CHARACTERS) -> list[Candidate]:
+        chosen = within_budget(selection.sentences, characters)
         return self.reader.read(selection.question, excerpts_of(chosen))
 
     def shortlist(

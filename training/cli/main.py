@@ -7,8 +7,8 @@ from app.errors import Unavailable
 from training.cli.adapt import adapt
 from training.cli.embeddings import embeddings, word2vec
 from training.cli.export import export
-from training.cli.kinds import classifier, summariser
 from training.cli.judge import judge
+from training.cli.kinds import classifier, lister, summariser
 from training.cli.reader import reader
 from training.cli.reranker import reranker
 from training.cli.selector import selector
@@ -34,6 +34,7 @@ cli.command()(reader)
 cli.command()(reranker)
 cli.command()(judge)
 cli.command()(classifier)
+cli.command()(lister)
 cli.command()(summariser)
 cli.command()(terminology)
 cli.command()(annotate)

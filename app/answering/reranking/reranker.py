@@ -1,7 +1,4 @@
-"""The reranker stage: candidates in, merged and scored answers out.
-
-Its graph takes `features`, a column for each name in the manifest, and gives `probabilities` of wrong and right.
-"""
+"""The reranker stage: candidates in, merged and scored answers out."""
 
 import math
 from collections.abc import Sequence
@@ -9,10 +6,11 @@ from collections.abc import Sequence
 from app.answering.pooling import distinct_places
 from app.answering.records import Answer
 from app.answering.reranking.calibration import Calibration, log_odds
-from app.answering.reranking.features import Features, answer_features, as_matrix
+from app.answering.reranking.features import Features, answer_features
 from app.answering.reranking.shortlist import Shortlist
 from app.inference.bundle import Bundle
-from app.inference.sessions import CPU, open_session
+from app.inference.scorer import FeatureScorer
+from app.inference.sessions import CPU
 
 RANKER_FILE = "ranker.onnx"
 
@@ -26,20 +24,17 @@ class Reranker:
     def __init__(self, bundle: Bundle) -> None:
         self.bundle = bundle
         self.calibration = Calibration.model_validate(bundle.manifest.config["calibration"])
-        self._session = open_session(bundle.file(RANKER_FILE))
+        self._scorer = FeatureScorer(bundle, RANKER_FILE)
 
     def rerank(self, shortlist: Shortlist, support: Features | None) -> list[Answer]:
         """Scores are calibrated if `support` is given, and otherwise shares that sum to 1."""
         if not shortlist.answers:
             return []
-        config = self.bundle.manifest.config
-        features = answer_features(shortlist, config["feature_groups"])
-        matrix = as_matrix(features, config["features"])
-        chances = self._session.run(["probabilities"], {"features": matrix})[0][:, 1].clip(0, 1).tolist()
-        groups, shares = ranked_groups(shortlist.groups, chances)
+        features = answer_features(shortlist, self.bundle.manifest.config["feature_groups"])
+        groups, shares = ranked_groups(shortlist.groups, self._scorer.score_rows(features))
         scores = shares if support is None else self.calibration.scores(support, shares)
         return [
-            _merged([shortlist.answers[at] for at in group], score, features[group[0]])
+            merged([shortlist.answers[at] for at in group], score, features[group[0]])
             for group, score in zip(groups, scores, strict=True)
         ]
 
@@ -53,7 +48,7 @@ def ranked_groups(groups: Sequence[Sequence[int]], chances: Sequence[float]) -> 
     return [sorted(groups[place], key=lambda at: -odds[at]) for place in order], [shares[place] for place in order]
 
 
-def _merged(wordings: Sequence[Answer], score: float, features: Features) -> Answer:
+def merged(wordings: Sequence[Answer], score: float, features: Features) -> Answer:
     evidence = distinct_places(each for wording in wordings for each in wording.evidence)
     floor = min(0.0, evidence[0].margin - _EVIDENCE_RANGE)
     supported = tuple(each for each in evidence if each.margin >= floor)

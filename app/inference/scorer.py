@@ -1,0 +1,25 @@
+"""The contract of every small model that scores rows: `features` in, a column for each name in its manifest, and
+`probabilities` of wrong and right out."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from app.inference.bundle import Bundle
+from app.inference.sessions import open_session
+
+SCORER_FILE = "scorer.onnx"
+
+
+class FeatureScorer:
+    def __init__(self, bundle: Bundle, file: str = SCORER_FILE) -> None:
+        self._names: list[str] = bundle.manifest.config["features"]
+        self._session = open_session(bundle.file(file))
+
+    def score_columns(self, columns: Mapping[str, ArrayLike]) -> NDArray[np.float32]:
+        matrix = np.array([columns[name] for name in self._names], np.float32).T
+        return self._session.run(["probabilities"], {"features": matrix})[0][:, 1].clip(0, 1)
+
+    def score_rows(self, rows: Sequence[Mapping[str, float]]) -> list[float]:
+        return self.score_columns({name: [row[name] for row in rows] for name in self._names}).tolist()
