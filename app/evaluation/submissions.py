@@ -32,10 +32,16 @@ def entries(kind: str, texts: Iterable[str]) -> tuple[str, ...]:
 def ideal_answer(sentences: Iterable[str]) -> str:
     """One paragraph of whole sentences within the limit. Only a first sentence that passes it alone is cut."""
     words: list[str] = []
-    for more in map(str.split, sentences):
+    for more in map(str.split, map(_closed, sentences)):
         if not words or len(words) + len(more) <= MOST_IDEAL_WORDS:
             words += more
     return " ".join(words[:MOST_IDEAL_WORDS])
+
+
+def _closed(sentence: str) -> str:
+    """Snippets often stop short of their full stop, and BioASQ's experts also mark readability."""
+    sentence = sentence.rstrip()
+    return f"{sentence}." if sentence[-1:].isalnum() or sentence.endswith((")", "]", "%")) else sentence
 
 
 def as_in_pubmed(document: Document) -> Document:

@@ -146,6 +146,10 @@ def test_an_ideal_answer_keeps_to_200_words(lengths):
     assert words <= 200 and bool(words) == any(lengths)
 
 
+def test_an_ideal_answers_sentences_do_not_run_together():
+    assert ideal_answer(["It is a protease (GZMB) ", "It kills.", "Why?"]) == "It is a protease (GZMB). It kills. Why?"
+
+
 def test_entries_keep_to_the_limits():
     items = ["IL-6", "il-6", "x" * 101, *map(str, range(200))]
     assert entries("list", items) == ("IL-6", *map(str, range(99)))

@@ -20,9 +20,9 @@ PEOPLE = (
 _TYPESET_HYPHEN, _TYPESET_SPACE = re.compile("[\u2010\u2011]"), re.compile(r"[^\S ]")
 _LABEL = re.compile(r"[A-Z][A-Z ,/&'-]{2,40}: ?")
 _OTHER_WORK = re.compile(
-    r"(?i)\b(?:needed|warranted|awaited|future|should|(?:previous|recent|earlier) (?:[\w-]+,? ){0,4}(?:stud"
-    r"|trial|report|work|meta)\w*"
-    r"|further (?:\w+ ){0,3}(?:stud|trial|research|investigat)\w*|(?:is|are) (?:required|under ?way|planned)|need for"
+    r"(?i)\b(?:(?:is|are|be) (?:\w+ ){0,2}needed|warranted|awaited|future|should"
+    r"|(?:previous|recent|earlier|need for) (?:[\w-]+,? ){0,4}(?:stud|trial|report|work|meta)\w*"
+    r"|further (?:\w+ ){0,3}(?:stud|trial|research|investigat)\w*|(?:is|are) (?:required|under ?way|planned)"
     r"|(?:no|few|lack of) (?:\w+ ){0,3}(?:stud|trial)\w*|to (?:be )?confirm(?:ed)? (?:these|our|in))\b"
 )
 
