@@ -1,3 +1,5 @@
+import logging
+import os
 from typing import Annotated
 
 import typer
@@ -30,3 +32,6 @@ def serve(
         if demo:
             load_demo(library)
         run_server(create_app(service), listener, settings)
+    # Python's own exit aborts the process if a thread is still inside ONNX Runtime, loading a model.
+    logging.shutdown()
+    os._exit(0)

@@ -41,7 +41,7 @@ class Decoder:
         state = self.encode(prompts)
         for _ in range(MAX_QUESTION_TOKENS):
             logits = self.step(state)
-            for row, own in zip(rows, logits, strict=True) if biases else ():
+            for row, own in zip(rows.tolist(), logits, strict=True) if biases else ():
                 biases[row](questions[row], own)
             logits[:, self._unknown] = -np.inf
             state["token_ids"] = logits.argmax(axis=1)[:, None]

@@ -19,14 +19,25 @@ from tests.api.fuzzing import fuzz
 KEY, SECRET = "a-key-0123456789abcdef", "Zebrafishine"
 QUESTION = {"question": f"What does {SECRET} block?", "passages": [{"text": f"{SECRET} blocks calcium channels."}]}
 SERVE = [sys.executable, "-c", "from app.cli.main import main; main()", "serve", "--port", "0"]
+LOAD_FOR_EVER = """
+from app.answering.pipeline import Answerer
+from app.inference.devices import PROBE_GRAPH
+from app.inference.sessions import open_session
+
+def load(*_):
+    while True:
+        open_session(PROBE_GRAPH)
+
+Answerer.__init__ = load
+"""
 
 
 @contextmanager
-def serving(tmp_path, **settings):
+def serving(tmp_path, command=SERVE, **settings):
     log = tmp_path / "log"
     settings = {"data_dir": str(tmp_path), "api_key": KEY, "log_level": "debug", **settings}
     environment = os.environ | {f"MEDSPAN_{name.upper()}": value for name, value in settings.items()}
-    with log.open("w") as file, subprocess.Popen(SERVE, env=environment, stdout=file, stderr=file) as process:
+    with log.open("w") as file, subprocess.Popen(command, env=environment, stdout=file, stderr=file) as process:
         try:
             wait_until(lambda: "http://" in log.read_text())
             address = re.findall(r"http://[\d.:]+", log.read_text())[0]
@@ -73,6 +84,15 @@ def test_work_that_outlasts_the_drain_gets_a_503(tmp_path, demo_service):
     with serving(tmp_path, drain_seconds="0") as (process, client, _):
         response = stop_during_a_batch(process, client, 1000)
     assert (response.status_code, response.json()["code"]) == (503, "shutting_down")
+
+
+def test_sigterm_while_a_model_loads_is_a_clean_exit(tmp_path):
+    command = [*SERVE[:2], LOAD_FOR_EVER + SERVE[2], *SERVE[3:]]
+    with serving(tmp_path, command) as (process, client, log):
+        assert client.get("/ready").status_code == 503
+        process.send_signal(signal.SIGTERM)
+        assert process.wait(30) == 0
+    assert "Finished server process" in log.read_text()
 
 
 def test_a_bundle_from_a_newer_release_stops_the_start(tmp_path):
