@@ -9,6 +9,7 @@ from dataclasses import replace
 from app.synthesis.faithfulness import reorderings
 from app.synthesis.records import WRITTEN, Draft
 from app.synthesis.rules.names import Names
+from app.synthesis.rules.titles import LONGEST_TITLE
 from app.synthesis.vocabularies import Vocabularies, words_of
 from app.text.terminology import Terminology
 from app.text.terms import search_terms
@@ -110,7 +111,8 @@ class Appraiser:
         answer, length = names.expanded(span.quote), len(question.split())
         asked, given = set(search_terms(question)), set(search_terms(answer))
         # Without a title, the opening says what a passage is about.
-        topic = set(search_terms(span.document.title or span.document.text[: _OPENING_CHARACTERS // 2]))
+        title = span.document.title or span.document.text[: _OPENING_CHARACTERS // 2]
+        topic = set(search_terms(title[:LONGEST_TITLE]))
         said = set(search_terms(re.sub(r" \([^)]*\)", "", sentence)))
         features: dict[str, float] = {
             "bias": 1,

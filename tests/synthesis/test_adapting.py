@@ -42,6 +42,12 @@ def test_nothing_held_out_is_trained_on(rows):
     assert trained.isdisjoint(judged) and len(synthetic.training + synthetic.judging) == len(questions)
 
 
+@pytest.mark.parametrize(("count", "sizes"), [(44, [33, 0, 11]), (80, [40, 20, 20])])
+def test_questions_too_few_to_calibrate_on_are_trained_on(count, sizes):
+    questions = [LabelledQuestion("", f"What blocks CD{number}?", "factoid", ()) for number in range(count)]
+    assert list(map(len, vars(split_labelled(questions, 400)).values())) == sizes
+
+
 def test_a_synthetic_rewording_of_a_held_out_question_is_not_trained_on():
     held, *written = (
         LabelledQuestion("", text, "factoid", (), ((answer,),))

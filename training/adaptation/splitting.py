@@ -10,6 +10,8 @@ from app.text.spelling import spelling_key
 
 FEWEST_TO_JUDGE = 10
 
+# Calibration refuses fewer, so they would be lost to training for nothing.
+_FEWEST_TO_CALIBRATE = 20
 _SYNTHETIC_SHARE_HELD_OUT = 0.125
 _REWORDING_SHARE = 0.5
 
@@ -27,10 +29,9 @@ def split_labelled(questions: Sequence[LabelledQuestion], most_held_out: int) ->
     for question in questions:
         groups.setdefault(" ".join(sorted(question_key(question.text.lower()))), []).append(question)
     parts, size = Parts([], [], []), min(len(questions) // 4, most_held_out)
+    held_out = [parts.judging, parts.calibration] if size >= _FEWEST_TO_CALIBRATE else [parts.judging]
     for key in sorted(groups, key=_place):
-        next((part for part in (parts.judging, parts.calibration) if len(part) < size), parts.training).extend(
-            groups[key]
-        )
+        next((part for part in held_out if len(part) < size), parts.training).extend(groups[key])
     return parts
 
 

@@ -13,7 +13,7 @@ _APPOSITION = re.compile(
     r"(?P<name>[^,]+), (?P<gloss>(?:an?|the|one of|also|which|such as|including|or|with|\w+ed|\d) ?[^,]+), "
 )
 _GLOSSED = re.compile(rf"(?:(?! (?:{PREPOSITION}) )[^,])+, an? ")
-_NEXT_PREDICATE = re.compile(rf"(?<!ly)(?:,? and|,) (?=(?:{ADVERB} )?(?P<verb>{VERB}) (?!of\b))")
+_NEXT_PREDICATE = re.compile(rf"(?!(?<=ly) and \w+ly )(?:,? and|,) (?=(?:{ADVERB} )?(?P<verb>{VERB}) (?!of\b))")
 _PREDICATE = re.compile(rf"(?P<adverbs>(?:{ADVERB} )*)(?:_+ )?(?P<verb>{VERB}) ")
 _PROCEDURE = re.compile(
     r"""(?x)(?:will|received|underwent|included|used)\b

@@ -15,7 +15,7 @@ _CLOSING_PHRASE = re.compile(
 _PEOPLE = re.compile(r"\b(?:patients|children|adults|women|men|infants|volunteers|subjects|rats?|mice|elderly$)")
 _DISEASE_TYPES = {"T019", "T037", "T047", "T048", "T191"}
 _LONGEST_POPULATION = 11
-_LONGEST_TITLE = 500
+LONGEST_TITLE = 500
 
 
 def population_of(document: Document, terminology: Terminology) -> str:
@@ -25,7 +25,7 @@ def population_of(document: Document, terminology: Terminology) -> str:
         found = terminology.find(text)
         return [text[each.start : each.end] for each in found if _DISEASE_TYPES & set(each.concepts[0].types)]
 
-    title = _in_sentence_case((document.title or "")[:_LONGEST_TITLE], document.text)
+    title = _in_sentence_case((document.title or "")[:LONGEST_TITLE], document.text)
     title = worded(Span(Document(document.id, document.text, title), "title", 0, len(title)))
     for phrase in _CLOSING_PHRASE.findall(title):
         if len(phrase.split()) <= _LONGEST_POPULATION and (_PEOPLE.search(phrase) or diseases(phrase)):
