@@ -107,5 +107,7 @@ def test_a_download_answers_503_with_progress_and_a_failed_one_is_tried_again(tm
         assert "250 of 1,000 MB (25%)" in early.json()["detail"]
         assert client.get("/collections").status_code == 200
         cut.set()
-        codes = [client.post("/generate-qa", json={"passages": []}).json()["code"] for _ in range(2)]
-    assert (codes, attempts) == (["download_failed"] * 2, ["google/flan-t5-base"] * 2)
+        assert client.post("/generate-qa", json={"passages": []}).json()["code"] == "download_failed"
+        earlier = len(attempts)  # the yes/no judge shares the base model, and tries too
+        assert client.post("/generate-qa", json={"passages": []}).json()["code"] == "download_failed"
+    assert set(attempts[earlier:]) == {"google/flan-t5-base"}
