@@ -1,6 +1,7 @@
 """Fitting the weighing, on questions that the adapter never saw, as they are served."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -20,7 +21,7 @@ from training.judges.findings import Names
 from training.judges.labelled import most_alike
 from training.rerankers.calibrating import fit_logistic
 
-_OF_YES = ("balance", "strongest_yes", "strongest_no", "share_missing")
+_OF_YES = ("leaning", "strongest_no")
 _OF_ADDRESSED = ("strongest_stance", "share_missing", "rarest_missing", "subject_missing")
 # Studies that flatly disagree score just under a half, and should be shown.
 _THRESHOLD = 0.4
@@ -53,11 +54,14 @@ def observe(probe: Probe, model: PairModel, finder: Finder) -> Features | None:
 
 
 def fit_weighing(observed: Sequence[tuple[Features, Label]]) -> tuple[Weighing, dict[str, float]]:
-    """Also gives what it measures on the same questions. With ten coefficients, fitting flatters those little."""
+    """Also gives what it measures on the same questions. With eight coefficients, fitting flatters those little."""
     answered = [(features, label) for features, label in observed if label != "silent"]
+    # Those who set questions mostly know the answer to be yes. Those who ask them don't, so the two weigh the same.
+    counts = Counter(label for _, label in answered)
+    weights = [len(answered) / (2 * counts[label]) for _, label in answered]
     weighing = Weighing(
         addressed=fit_logistic(_only(_OF_ADDRESSED, observed), [label != "silent" for _, label in observed]),
-        yes=fit_logistic(_only(_OF_YES, answered), [label == "yes" for _, label in answered]),
+        yes=fit_logistic(_only(_OF_YES, answered), [label == "yes" for _, label in answered], weights),
         threshold=_THRESHOLD,
     )
     verdicts = [weighing.verdict(features) for features, _ in observed]

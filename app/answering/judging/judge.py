@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from app.answering.finding import Finder
-from app.answering.judging.stances import Reading, read_stances, sentences_to_read
+from app.answering.judging.stances import TAKES_A_SIDE, Reading, read_stances, sentences_to_read
 from app.answering.judging.weighing import Weighing, verdict_features
 from app.answering.records import Answer, Candidate, Selection, Stance
 from app.answering.reranking.calibration import log_odds
@@ -12,7 +12,8 @@ from app.inference.bundle import Bundle
 from app.inference.model import PairModel
 from app.settings import Settings
 
-_TAKES_A_SIDE = 0.5
+# A doubtful dissent is more often a misreading than a conflict.
+_DISSENTS = 0.7
 
 
 class Judge:
@@ -32,7 +33,7 @@ class Judge:
         features = verdict_features(selection, readings, self._finder)
         is_yes, score = self._weighing.verdict(features)
         # With no sentence on either side, a caller who asks for a guess gets the one that comes closest.
-        sided = [each for each in readings if max(each.yes, each.no) >= _TAKES_A_SIDE]
+        sided = [each for each in readings if each.side == is_yes or max(each.yes, each.no) >= _DISSENTS]
         evidence = _evidence(sided or [max(readings, key=lambda each: each.speaks)], is_yes)
         answer = Answer("yes" if is_yes else "no", score, evidence, features=features)
         return [answer] if (self.stands_by(answer) if min_score is None else score >= min_score) else []
@@ -40,7 +41,7 @@ class Judge:
     def stands_by(self, answer: Answer) -> bool:
         """Whether it is given by default: that takes a sentence that supports it, as well as the score."""
         best = answer.evidence[0]
-        is_supported = best.stance == "supports" and best.margin >= log_odds(_TAKES_A_SIDE)
+        is_supported = best.stance == "supports" and best.margin >= log_odds(TAKES_A_SIDE)
         return is_supported and answer.score >= self._weighing.threshold
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from app.answering.excerpts import within_budget
 from app.answering.records import Selection, Sentence
 from app.inference.model import PairModel
+from app.text.terms import search_terms
 
 # Each sentence is a row of its own, which repeats the question and costs a step of the decoder.
 READING_BUDGET_CHARACTERS = 1800
@@ -20,6 +21,9 @@ _ROW_COST_CHARACTERS = 90
 # The selector looks for facts anywhere, but a study gives its verdict at the end.
 _CLOSING_SENTENCES, _CLOSING_BONUS = 2, 2.5
 _SHORTEST_STUDY_SENTENCES = 4
+# A sentence that matches the question only through its lead-in seldom adds to it.
+_BORROWED_MATCH = 0.3
+TAKES_A_SIDE = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,14 +38,21 @@ class Reading:
     def speaks(self) -> float:
         return self.yes + self.no
 
+    @property
+    def side(self) -> bool | None:
+        """Whether it says yes, if it says either."""
+        return self.yes >= self.no if max(self.yes, self.no) >= TAKES_A_SIDE else None
+
 
 def sentences_to_read(selection: Selection) -> list[Sentence]:
+    asked = frozenset(search_terms(selection.question))
     sizes = Counter(sentence.document_rank for sentence in selection.sentences)
 
     def promise(sentence: Sentence) -> float:
         size = sizes[sentence.document_rank]
         closes = size >= _SHORTEST_STUDY_SENTENCES and sentence.position >= size - _CLOSING_SENTENCES
-        return sentence.score * (_CLOSING_BONUS if closes else 1)
+        borrows = sentence.lead_in and asked.isdisjoint(search_terms(sentence.span.quote))
+        return sentence.score * (_CLOSING_BONUS if closes else 1) * (_BORROWED_MATCH if borrows else 1)
 
     ranked = sorted(selection.sentences, key=promise, reverse=True)
     return within_budget(ranked, READING_BUDGET_CHARACTERS, len(selection.question) + _ROW_COST_CHARACTERS)
@@ -57,4 +68,14 @@ def read_stances(model: PairModel, question: str, sentences: Sequence[Sentence])
             chances = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
             yes, no, _ = chances[chances[:, 2].argmin()].tolist()
             readings.append(Reading(sentence, yes, no))
-    return readings
+    return _without_echoes(readings)
+
+
+def _without_echoes(readings: Sequence[Reading]) -> list[Reading]:
+    """A sentence read with its lead-in takes on the lead-in's stance, and one finding would count twice."""
+    sides = {each.sentence.span.quote: each.side for each in readings if not each.sentence.lead_in}
+    return [
+        each
+        for each in readings
+        if each.side is None or not each.sentence.lead_in or each.side != sides.get(each.sentence.lead_in.quote)
+    ]

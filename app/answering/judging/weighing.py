@@ -6,6 +6,7 @@ That is the product of two logistic models: that the text addresses the question
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import fmean
 
 from pydantic import BaseModel
 
@@ -16,8 +17,7 @@ from app.answering.reranking.calibration import Logistic, log_odds
 from app.answering.reranking.features import Features
 from app.answering.reranking.support import support_features
 
-# Keeps sentences that are all but silent from making a confident ratio.
-_DOUBT = 0.02
+_TINY = 1e-9
 
 
 class Weighing(BaseModel, frozen=True):
@@ -32,13 +32,14 @@ class Weighing(BaseModel, frozen=True):
 
 def verdict_features(selection: Selection, readings: Sequence[Reading], finder: Finder) -> Features:
     distinct = {each.sentence.text: each for each in readings}.values()
-    yes, no = [each.yes for each in distinct], [each.no for each in distinct]
+    leanings = [math.log((each.yes + _TINY) / (each.no + _TINY)) for each in distinct]
+    weights = [each.speaks * math.sqrt(each.sentence.score) + _TINY for each in distinct]
     # A yes/no question names no kind of answer, so every one of its terms has to be in the text.
     plain = replace(selection, expected=replace(selection.expected, lexical=None))
     return {
         **support_features(finder.shortlist(plain, []), finder.selector.table),
-        "balance": math.log((sum(yes) + _DOUBT) / (sum(no) + _DOUBT)),
-        "strongest_yes": log_odds(max(yes)),
-        "strongest_no": log_odds(max(no)),
+        "leaning": fmean(leanings, weights),
+        # Many sentences lean to yes only by raising the subject, so one clear denial counts for more.
+        "strongest_no": log_odds(max(each.no for each in distinct)),
         "strongest_stance": log_odds(max(each.speaks for each in distinct)),
     }
