@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+from typing import Literal, cast
 
 from app.answering.finding import Finder
 from app.answering.pipeline import Answerer
@@ -18,6 +19,7 @@ from app.settings import Settings
 from benchmarks.suite import Run
 from benchmarks.tables import table
 from training.judges.calibrating import Probe, probes
+from training.judges.cases import Label
 from training.judges.data import read_pubmedqa, read_scifact
 from training.judges.findings import Names
 from training.judges.labelled import question_of
@@ -41,7 +43,7 @@ class _Outcome:
 def run(run: Run) -> str:
     settings = Settings(data_dir=run.scratch)
     answerer, names = Answerer(settings), Names(abstracts_for_training(run.data), Finder(settings).terminology)
-    others = "test" if run.split == "test" else "train"
+    others: Literal["train", "test"] = "test" if run.split == "test" else "train"
     bioasq = read_split(run.data, run.split, "yesno")[: run.limit]
     claims = read_scifact(run.data, others)[: run.limit]
     sets = {
@@ -59,7 +61,9 @@ def run(run: Run) -> str:
 
 def _written() -> list[Probe]:
     rows = csv.DictReader(_WRITTEN.read_text("utf-8").splitlines(), delimiter="\t")
-    return [Probe(row["question"], [Document("text", row["text"])], row["answer"] or "silent") for row in rows]
+    return [
+        Probe(row["question"], [Document("text", row["text"])], cast(Label, row["answer"] or "silent")) for row in rows
+    ]
 
 
 def _ask(answerer: Answerer, probe: Probe) -> _Outcome:

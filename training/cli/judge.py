@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from app.cli.console import stdout
-from training.cli.synthesis import Base, Count, Minutes, Out, Rate, Seed
+from training.cli.synthesis import Count, Minutes, Out, Seed
 
 
 def judge(
@@ -18,10 +18,12 @@ def judge(
     also: Annotated[
         list[Path] | None, typer.Option(help="A BioASQ file with yes/no questions of your own. Repeatable.")
     ] = None,
-    base: Base = "google/flan-t5-base",
+    base: Annotated[
+        str, typer.Option(help="A model of the flan-t5 family: hub name or folder.")
+    ] = "google/flan-t5-base",
     epochs: Count = 1,
     rank: Count = 8,
-    learning_rate: Rate = 1e-3,
+    learning_rate: Annotated[float, typer.Option(min=0)] = 1e-3,
     batch_size: Count = 16,
     minutes: Minutes = None,
     seed: Seed = 0,
