@@ -62,6 +62,7 @@ def test_a_text_need_not_name_the_kind_of_thing_asked_for(demo_client):
 def test_a_restated_answer_is_given_once(demo_client):
     body = {
         "question": "How is Lyme disease treated?",
+        "type": "factoid",
         "passages": [{"text": "Lyme disease is treated with doxycycline."}],
     }
     assert [each["text"] for each in post(demo_client, "/answer", **body)["answers"]] == ["doxycycline"]

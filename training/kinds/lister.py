@@ -21,7 +21,7 @@ from app.inference.in_order import in_order
 from app.inference.scorer import SCORER_FILE
 from training.bundles import write_bundle
 from training.kinds.cases import cases_of, fit_refusal
-from training.kinds.scorers import fit_trees, out_of_fold
+from training.kinds.scorers import cross_validated, fit_scorer
 from training.rerankers.readings import GIVEN, Case, Reading
 from training.selectors.scorer import scorer_graph
 
@@ -63,7 +63,7 @@ def train_lister(readings: Iterable[Reading], finder: Finder, out: Path, trainin
             f"The reader finds an item for {solvable} list questions in these files; {_FEWEST_QUESTIONS} are needed.",
         )
     f1s, given, right = [], [], []
-    predicted = out_of_fold([case.original for case in answerable], matrices, labels)
+    predicted = cross_validated([case.original for case in answerable], matrices, labels)
     for case, shortlist, chances in zip(answerable, shortlists, predicted, strict=True):
         if case.setting == GIVEN:
             items = cut(distinct_items(shortlist.answers, shortlist.groups, chances), shortlist.question)
@@ -71,13 +71,13 @@ def train_lister(readings: Iterable[Reading], finder: Finder, out: Path, trainin
             given += [item.score for item in items]
             right += [list_scores([item.text], case.question.answers)["list_f1"] > 0 for item in items]
     refusal, refused = fit_refusal(cases, supports)
-    scores = {"cross_validated_f1": np.mean(f1s), "calibration_error": expected_calibration_error(given, right)}
+    scores = {"cross_validated_f1": float(np.mean(f1s)), "calibration_error": expected_calibration_error(given, right)}
     return write_bundle(
         out,
-        {SCORER_FILE: scorer_graph(fit_trees(matrices, labels))},
+        {SCORER_FILE: scorer_graph(fit_scorer(matrices, labels))},
         stage="lister",
         licence="MIT",
         training_data=list(training_data),
-        scores={name: round(float(score), 4) for name, score in scores.items()} | refused,
+        scores={name: round(score, 4) for name, score in scores.items()} | refused,
         config={"features": names, "fitted_to": finder.fingerprints, **refusal},
     )

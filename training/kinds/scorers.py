@@ -1,43 +1,47 @@
-"""Boosted trees over each question's rows of features."""
+"""The scorer of list items and of summary sentences: the mean of boosted trees and a small network."""
 
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.ensemble import GradientBoostingClassifier, VotingClassifier
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
 
-from training.folds import Fold
+from training.cross_validation import out_of_fold
 
-_FOLDS = [Fold(number + 1, 3) for number in range(3)]
+_ROWS_A_TREE = 12_000
 
 
-def fit_trees(matrices: Sequence[NDArray], labels: Sequence[NDArray]) -> Pipeline:
-    """A label between 0 and 1 is a right row and a wrong row that share its weight. A question with many rows counts
-    for more than one with few, but not in proportion."""
+def fit_scorer(matrices: Sequence[NDArray], labels: Sequence[NDArray]) -> Pipeline:
+    """A label between 0 and 1 is a right row and a wrong row that share its weight."""
     rows, right = np.concatenate(matrices), np.concatenate(labels).astype(float)
-    sizes = np.array([len(each) for each in labels])
-    weights = np.tile(np.repeat(sizes**-0.5, sizes), 2) * np.concatenate([right, 1 - right])
+    weights = np.concatenate([right, 1 - right])
     kept = weights > 0
     trees = GradientBoostingClassifier(
         n_estimators=200,
-        learning_rate=0.05,
-        max_depth=4,
+        learning_rate=0.06,
+        max_depth=5,
         min_samples_leaf=max(1, min(40, len(rows) // 200)),
-        subsample=min(1.0, 8000 / kept.sum()),
-        max_features=0.15,
+        subsample=min(1.0, _ROWS_A_TREE / kept.sum()),
+        max_features=0.12,
         random_state=0,
     )
-    trees.fit(np.tile(rows, (2, 1))[kept], np.repeat([1, 0], len(rows))[kept], weights[kept])
-    return Pipeline([("model", trees)])
+    network = MLPClassifier((48,), alpha=0.3, batch_size=256, learning_rate_init=0.002, max_iter=8, random_state=0)
+    both = VotingClassifier([("trees", trees), ("network", network)], voting="soft", flatten_transform=False)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # Stopping after few passes is deliberate.
+        warnings.filterwarnings("ignore", "Got `batch_size`")
+        return Pipeline([("scale", StandardScaler()), ("model", both)]).fit(
+            np.tile(rows, (2, 1))[kept], np.repeat([1, 0], len(rows))[kept], model__sample_weight=weights[kept]
+        )
 
 
-def out_of_fold(questions: Sequence[str], matrices: Sequence[NDArray], labels: Sequence[NDArray]) -> list[list[float]]:
-    """Each question's rows, scored by trees that have not seen that question."""
-    chances: dict[int, list[float]] = {}
-    for fold in _FOLDS:
-        seen = [at for at, question in enumerate(questions) if not fold.holds(question)]
-        trees = fit_trees([matrices[at] for at in seen], [labels[at] for at in seen])
-        for at in set(range(len(questions))) - set(seen):
-            chances[at] = trees.predict_proba(matrices[at])[:, 1].tolist()
-    return [chances[at] for at in range(len(questions))]
+def cross_validated(questions: list[str], matrices: list[NDArray], labels: list[NDArray]) -> list[list[float]]:
+    def fit(seen: list[int]) -> Pipeline:
+        return fit_scorer([matrices[at] for at in seen], [labels[at] for at in seen])
+
+    return out_of_fold(questions, matrices, fit, folds=3)

@@ -22,7 +22,7 @@ from app.inference.scorer import SCORER_FILE
 from app.text.terms import search_terms
 from training.bundles import write_bundle
 from training.kinds.cases import cases_of, fit_refusal
-from training.kinds.scorers import fit_trees, out_of_fold
+from training.kinds.scorers import cross_validated, fit_scorer
 from training.rerankers.readings import GIVEN
 from training.selectors.scorer import scorer_graph
 
@@ -54,7 +54,7 @@ def train_summariser(
     names = list(columns[0])
     matrices = [feature_matrix(each, names) for each in columns]
     labels = [_worth(own, case.question) for own, case in zip(quotes, answerable, strict=True)]
-    predicted = out_of_fold([case.original for case in answerable], matrices, labels)
+    predicted = cross_validated([case.original for case in answerable], matrices, labels)
     rouges = [
         _rouge(case.question, own, worth)
         for case, own, worth in zip(answerable, quotes, predicted, strict=True)
@@ -63,7 +63,7 @@ def train_summariser(
     refusal, scores = fit_refusal(cases, supports)
     return write_bundle(
         out,
-        {SCORER_FILE: scorer_graph(fit_trees(matrices, labels))},
+        {SCORER_FILE: scorer_graph(fit_scorer(matrices, labels))},
         stage="summariser",
         licence="MIT",
         training_data=training_data,

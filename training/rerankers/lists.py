@@ -14,11 +14,10 @@ from app.answering.reranking.reranker import ranked_groups
 from app.answering.reranking.support import support_features
 from app.errors import InvalidInput
 from app.evaluation.metrics import reciprocal_rank
-from training.folds import Fold
+from training.cross_validation import out_of_fold
 from training.rerankers.algorithms import fit_ranker
 from training.rerankers.readings import Case, Reading
 
-_FOLDS = [Fold(number + 1, 4) for number in range(4)]
 _FEWEST_SOLVABLE = 20
 
 
@@ -93,10 +92,5 @@ def predicted_chances(ranker: Pipeline, lists: Sequence[AnswerList], groups: Seq
 def out_of_fold_chances(
     lists: Sequence[AnswerList], algorithm: str, groups: Sequence[str], seed: int
 ) -> list[list[float]]:
-    chances: dict[int, list[float]] = {}
-    for fold in _FOLDS:
-        held = [at for at, each in enumerate(lists) if fold.holds(each.case.original)]
-        if held:
-            ranker = fit([each for each in lists if not fold.holds(each.case.original)], algorithm, groups, seed)
-            chances.update(zip(held, predicted_chances(ranker, [lists[at] for at in held], groups), strict=True))
-    return [chances[at] for at in range(len(lists))]
+    questions, matrices = [each.case.original for each in lists], [each.matrix(groups) for each in lists]
+    return out_of_fold(questions, matrices, lambda seen: fit([lists[at] for at in seen], algorithm, groups, seed), 4)

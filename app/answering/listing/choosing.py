@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
-from app.answering.records import Answer
+from app.answering.records import Answer, Span
 from app.answering.reranking.reranker import merged
 from app.text.spelling import NUMBER_WORDS
 
@@ -13,6 +13,7 @@ _COUNT = re.compile(
     rf"(at least )?(\d\d?|{'|'.join(NUMBER_WORDS)}) (?!or |to |and |percent|(?:year|month|week|day|hour|mg)s?\b)\w",
     re.IGNORECASE,
 )
+_NAME = re.compile(r"\S*[A-Z]\S*")
 # The number of right items, on average, that the reader never finds.
 _UNFOUND = 1.5
 _OVERLAPPING_SHARE = 0.5
@@ -22,12 +23,34 @@ def distinct_items(
     answers: Sequence[Answer], groups: Sequence[Sequence[int]], chances: Sequence[float]
 ) -> list[Answer]:
     """Best first. Variants become one item, and of two cuts of the same words only the better stays."""
-    ranked = sorted((sorted(group, key=lambda at: -chances[at]) for group in groups), key=lambda own: -chances[own[0]])
+    joined = _with_glosses(answers, groups)
+    ranked = sorted((sorted(group, key=lambda at: -chances[at]) for group in joined), key=lambda own: -chances[own[0]])
     items: list[Answer] = []
     for group in ranked:
         if not any(_overlap(answers[group[0]], item) >= _OVERLAPPING_SHARE for item in items):
             items.append(merged([answers[at] for at in group], chances[group[0]], {}))
     return items
+
+
+def _with_glosses(answers: Sequence[Answer], groups: Sequence[Sequence[int]]) -> list[list[int]]:
+    """In "isoniazid (INH)" or "aspirin (Ecotrin)" the name in brackets is no item of its own."""
+    joined = [list(group) for group in groups]
+    # The longest cut of the words before a bracket is the one that it glosses.
+    spans = sorted(((each.span, at) for at, answer in enumerate(answers) for each in answer.evidence), key=_start)
+    ending_at = {(span.place, span.end): at for span, at in reversed(spans)}
+    for span, at in spans:
+        is_aside = span.source[span.start - 2 : span.end + 1] == f" ({span.quote})"
+        glossed = ending_at.get((span.place, span.start - 2))
+        if is_aside and glossed is not None and _NAME.fullmatch(span.quote):
+            own, other = (next(group for group in joined if member in group) for member in (at, glossed))
+            if own is not other and len(own) == 1:
+                other += own
+                joined.remove(own)
+    return joined
+
+
+def _start(mention: tuple[Span, int]) -> int:
+    return mention[0].start
 
 
 def _overlap(answer: Answer, other: Answer) -> float:

@@ -55,7 +55,7 @@ def pieces_of(sentence: str) -> list[Piece]:
 
 def trimmed(sentence: str, start: int, end: int) -> tuple[int, int] | None:
     """Without numbering, or little words at either end."""
-    words = [word for word in _SPACED_WORD.finditer(sentence, start, end)]
+    words = list(_SPACED_WORD.finditer(sentence, start, end))
     while words and (_is_loose(words[0][0]) or _MARKER.match(sentence, words[0].start(), end)):
         words.pop(0)
     while words and words[-1][0].rstrip(".") in _LOOSE:
