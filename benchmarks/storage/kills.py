@@ -62,8 +62,8 @@ def _kill_builds(scratch: Path, kills: int, choice: random.Random) -> None:
     pull, whole, broken = ("models", "pull", _SMALL_MODEL), scratch / "whole", scratch / "broken"
     with launch(scratch, *pull, cache_dir=str(whole)) as build:
         wait_for(lambda: any(whole.glob("models/*.lock")) or build.poll() is not None, 0.02)
-        seconds = wait_for(lambda: any(whole.glob("models/*.onnx")) or build.poll() is not None, 0.02)
-    (model,) = whole.glob("models/*.onnx")
+        seconds = wait_for(lambda: build.poll() is not None, 0.02)
+    model = max(whole.glob("models/*.onnx"), key=lambda graph: graph.stat().st_size)
     built = broken / "models" / model.name
     lock, partial = built.with_suffix(".lock"), built.with_suffix(".partial")
     while kills:
