@@ -61,12 +61,12 @@ _TRIALS = {
     "a": (
         {"year": 2021},
         "The trial enrolled 412 adults with migraine. Examplumab reduced migraine attacks by half compared with "
-        "placebo. The commonest side effect of examplumab was constipation.",
+        "placebo.",
     ),
     "b": (
         {"year": 2023},
-        "The trial enrolled 96 adolescents with migraine. Examplumab did not reduce migraine attacks compared with "
-        "placebo. The commonest side effect of examplumab was fatigue.",
+        "The trial enrolled 96 adolescents with migraine. Examplumab was no better than placebo at reducing "
+        "migraine attacks.",
     ),
     "c": (
         {"year": 2024},

@@ -14,7 +14,7 @@ from app.settings import Settings
 from app.shipped_files import MODELS_DIR
 from training.cli.main import main as train_main
 
-SIDE_EFFECT = "What is the commonest side effect of examplumab?"
+ENROLLED = "How many adults with migraine were enrolled?"
 
 
 @pytest.fixture
@@ -40,12 +40,12 @@ def test_ask_prints_the_answer_with_its_citation(medspan):
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [
-        (["Does examplumab reduce migraine attacks?"], ['for "yes"', "RETRACTED", 'for "no"', "did not reduce"]),
+        (["Does examplumab reduce migraine attacks?"], ['for "yes"', "RETRACTED", 'for "no"', "no better than"]),
         (["What treats tuberculosis?", "--type", "LIST"], ["- isoniazid ", "[[isoniazid]]", "- ethambutol "]),
         (["How does metformin lower blood glucose?"], ["own words", "glucose production in the liver"]),
         (["Which enzyme does aspirin inhibit?"], ["doesn't say", "came nearest", "Sample: "]),
-        ([SIDE_EFFECT, "--year-from", "2022", "--where", "retracted=false"], ["1. fatigue "]),
-        ([SIDE_EFFECT, "--id", "sample-trial-a"], ["1. constipation "]),
+        ([ENROLLED, "--year-from", "2022", "--where", "retracted=false"], ["1. 655 "]),
+        ([ENROLLED, "--id", "sample-trial-a"], ["1. 412 "]),
     ],
 )
 def test_ask_prints_each_kind_and_takes_filters(medspan, demo_service, monkeypatch, arguments, expected):

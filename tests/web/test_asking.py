@@ -34,7 +34,7 @@ def test_each_example_shows_its_kind_of_answer(page):
 
     examples.filter(has_text="examplumab").click()
     expect(answers).to_contain_text("The sources disagree")
-    expect(page.locator(".says-no blockquote")).to_contain_text(["did not reduce"])
+    expect(page.locator(".says-no blockquote")).to_contain_text(["no better than"])
     expect(page.locator(".says-yes .is-retracted")).to_contain_text(["RetractedSample: Invented trial D"])
 
     examples.filter(has_text="tuberculosis").click()
@@ -97,19 +97,19 @@ def test_a_link_restores_the_question_and_filters_and_tells_no_server(page, serv
     expect(page.locator(".answer h3").first).to_have_text("Idarucizumab")
     page.locator("#ask summary").click()
     page.locator("#ask").get_by_label("From year").fill("2022")
-    ask(page, "What is the commonest side effect of examplumab?")
-    expect(page.locator(".answer h3").first).to_have_text("fatigue")
+    ask(page, "How many adults with migraine were enrolled?")
+    expect(page.locator(".answer h3").first).to_contain_text("655")
     page.get_by_role("button", name="Copy link").click()
     expect(page.get_by_role("button", name="Link copied")).to_be_visible()
 
     link = page.evaluate("navigator.clipboard.readText()")
     colleague = page.context.new_page()
     colleague.goto(link)
-    expect(colleague.locator(".answer h3").first).to_have_text("fatigue")
+    expect(colleague.locator(".answer h3").first).to_contain_text("655")
     expect(colleague.locator("#ask summary")).to_contain_text("1 in use")
     page.go_back()
     expect(page.locator(".answer h3").first).to_have_text("Idarucizumab")
-    assert "examplumab" not in " ".join(sent) + server.log.read_text()
+    assert "migraine" not in " ".join(sent) + server.log.read_text()
 
 
 def test_the_csv_has_the_citation_and_no_formula(page, server, download):
