@@ -41,7 +41,10 @@ def test_ask_prints_the_answer_with_its_citation(medspan):
     ("arguments", "expected"),
     [
         (["Does examplumab reduce migraine attacks?"], ['for "yes"', "RETRACTED", 'for "no"', "no better than"]),
-        (["What treats tuberculosis?", "--type", "LIST"], ["- isoniazid ", "[[isoniazid]]", "- ethambutol "]),
+        (
+            ["Which drugs are used to treat tuberculosis?", "--type", "LIST"],
+            ["- isoniazid ", "[[isoniazid]]", "- ethambutol "],
+        ),
         (["How does metformin lower blood glucose?"], ["own words", "glucose production in the liver"]),
         (["Which enzyme does aspirin inhibit?"], ["doesn't say", "came nearest", "Sample: "]),
         ([ENROLLED, "--year-from", "2022", "--where", "retracted=false"], ["1. 655 "]),
