@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
-from app.answering.records import Answer, Span
+from app.answering.records import Answer
 from app.answering.reranking.reranker import merged
 from app.text.spelling import NUMBER_WORDS
 
@@ -35,8 +35,8 @@ def distinct_items(
 def _with_glosses(answers: Sequence[Answer], groups: Sequence[Sequence[int]]) -> list[list[int]]:
     """In "isoniazid (INH)" or "aspirin (Ecotrin)" the name in brackets is no item of its own."""
     joined = [list(group) for group in groups]
-    # The longest cut of the words before a bracket is the one that it glosses.
-    spans = sorted(((each.span, at) for at, answer in enumerate(answers) for each in answer.evidence), key=_start)
+    spans = [(each.span, at) for at, answer in enumerate(answers) for each in answer.evidence]
+    # Of the cuts that end before a bracket, the reader's favourite is the one that it glosses.
     ending_at = {(span.place, span.end): at for span, at in reversed(spans)}
     for span, at in spans:
         is_aside = span.source[span.start - 2 : span.end + 1] == f" ({span.quote})"
@@ -47,10 +47,6 @@ def _with_glosses(answers: Sequence[Answer], groups: Sequence[Sequence[int]]) ->
                 other += own
                 joined.remove(own)
     return joined
-
-
-def _start(mention: tuple[Span, int]) -> int:
-    return mention[0].start
 
 
 def _overlap(answer: Answer, other: Answer) -> float:

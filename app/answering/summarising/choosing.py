@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from app.answering.records import Span
-from app.answering.summarising.quotes import Quote
+from app.answering.summarising.quotes import Quote, defines
 
 FEWEST_SENTENCES, MOST_SENTENCES = 2, 5
 
@@ -31,7 +31,8 @@ def choose_sentences(quotes: Sequence[Quote], worth: Sequence[float], asked: fro
             break
         chosen.append(quotes[best])
         said, matched, length = said | quotes[best].pairs, matched + gains[best], length + len(quotes[best].pairs)
-    return _spans(sorted(chosen, key=lambda each: -worth[quotes.index(each)]))
+    # A definition makes the best opening.
+    return _spans(sorted(chosen, key=lambda each: (not defines(each.sentence.text, asked), -worth[quotes.index(each)])))
 
 
 def _may_follow(quote: Quote, chosen: list[Quote], asked: frozenset[str]) -> bool:

@@ -74,7 +74,7 @@ def quote_features(selection: Selection, quotes: list[Quote], table: TermTable) 
     relevance = np.array([sentence.score for sentence in sentences])
     asked, asked_pairs = frozenset(search_terms(selection.question)), word_pairs(selection.question)
     rarest = sorted(asked, key=lambda term: (-table.rarity([term])[0], term))[:2]
-    defines = np.array([_defines(text, asked) for text in texts])
+    defining = np.array([defines(text, asked) for text in texts])
     features = sentence_features(selection.question, selection.expected, sentences, table)
     features |= {f"cue_{name}": np.array([bool(cue.search(text)) for text in texts]) for name, cue in _CUES.items()}
     features |= _agreement("pairs", [quote.pairs for quote in quotes], sentences)
@@ -87,8 +87,8 @@ def quote_features(selection: Selection, quotes: list[Quote], table: TermTable) 
         "asked_pairs": np.array([len(quote.pairs & asked_pairs) / (len(quote.pairs) + 1) for quote in quotes]),
         "asked_pairs_held": np.array([len(quote.pairs & asked_pairs) / (len(asked_pairs) + 1) for quote in quotes]),
         "opens_with_subject": np.array([not set(rarest).isdisjoint(search_terms(text[:40])) for text in texts]),
-        "defines_subject": defines,
-        "gives_definition_asked": defines & (_DEFINITION_ASKED.match(selection.question) is not None),
+        "defines_subject": defining,
+        "gives_definition_asked": defining & (_DEFINITION_ASKED.match(selection.question) is not None),
         "dangling": np.array([refers_back(text) for text in texts]),
         "digit_share": np.array([sum(map(str.isdigit, text)) / len(text) for text in texts]),
         "wants_description": np.full(len(quotes), selection.expected.coarse_probabilities.get("description", 0.0)),
@@ -96,7 +96,7 @@ def quote_features(selection: Selection, quotes: list[Quote], table: TermTable) 
     }
 
 
-def _defines(text: str, asked: frozenset[str]) -> bool:
+def defines(text: str, asked: frozenset[str]) -> bool:
     """Whether it says "X is ...", where X is only what the question names."""
     subject = _SUBJECT.match(text)
     return subject is not None and set() < set(search_terms(subject[1])) <= asked
