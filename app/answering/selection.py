@@ -15,16 +15,16 @@ from numpy.typing import NDArray
 from app.answering.analysis import ExpectedAnswerType
 from app.answering.lexical import best_first, match, shortlist
 from app.answering.records import Sentence
-from app.answering.sentence_features import feature_matrix, sentence_features
+from app.answering.sentence_features import sentence_features
 from app.answering.term_table import TermTable
 from app.answering.type_marks import marked_by_own_typing
 from app.inference.bundle import GRAPH_FILE, Bundle
 from app.inference.model import PairModel
-from app.inference.sessions import CPU, open_session
+from app.inference.scorer import FeatureScorer
+from app.inference.sessions import CPU
 from app.settings import Settings
 from app.text.terminology import Terminology
 
-SCORER_FILE = "scorer.onnx"
 RARITIES_FILE = "rarities.json"
 
 # The logit of a sentence that leaves the tokenizer no tokens, such as a zero-width space.
@@ -50,7 +50,7 @@ class Selector:
         self._cross_encoder = PairModel(bundle, settings) if GRAPH_FILE in bundle.manifest.checksums else None
         self.provider = self._cross_encoder.provider if self._cross_encoder else CPU
         self.precision = self._cross_encoder.precision if self._cross_encoder else "fp32"
-        self._scorer = open_session(bundle.file(SCORER_FILE))
+        self._scorer = FeatureScorer(bundle)
         self.table = TermTable(json.loads(bundle.file(RARITIES_FILE).read_bytes()), terminology)
 
     def rank(self, question: str, expected: ExpectedAnswerType, sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -74,9 +74,7 @@ class Selector:
     def _score(
         self, question: str, expected: ExpectedAnswerType, sentences: Sequence[Sentence], logits: NDArray | None = None
     ) -> NDArray[np.float32]:
-        features = sentence_features(question, expected, sentences, self.table, logits)
-        matrix = feature_matrix(features, self.bundle.manifest.config["features"])
-        return self._scorer.run(["probabilities"], {"features": matrix})[0][:, 1].clip(0, 1)
+        return self._scorer.score_columns(sentence_features(question, expected, sentences, self.table, logits))
 
 
 def _ranked(sentences: Sequence[Sentence], scores: NDArray) -> list[Sentence]:

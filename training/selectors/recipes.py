@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from app.answering.selection import RARITIES_FILE, SCORER_FILE
+from app.answering.selection import RARITIES_FILE
 from app.errors import InvalidInput
 from app.inference.bundle import Bundle
 from app.inference.model import PairModel
+from app.inference.scorer import SCORER_FILE
 from app.settings import Settings
 from training.bundles import write_bundle
 from training.folds import Fold

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from app.answering.selection import RARITIES_FILE, SCORER_FILE
+from app.answering.selection import RARITIES_FILE
 from app.answering.type_marks import MARKER_WORDS, Scheme, find_entities, wanted_type, with_markers
 from app.errors import InvalidInput
 from app.inference.bundle import Bundle
 from app.inference.pairs import PairEncoder
+from app.inference.scorer import SCORER_FILE
 from training.recurrent.export import export_pair_model
 from training.recurrent.plan import Plan, Start
 from training.recurrent.rnn_s import RNNS
@@ -30,7 +31,7 @@ class Recipe:
 
     vectors: Path
     scheme: Scheme | None = None
-    epochs: int = 6
+    epochs: int = 4
     seed: int = 0
     hidden: int = 64
     learning_rate: float = 2e-3
