@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
+from pydantic import Field, HttpUrl, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from app.errors import InvalidInput
@@ -55,7 +55,8 @@ class Settings(BaseSettings):
             super().__init__(**values)
         except ValidationError as error:
             first = error.errors()[0]
-            raise InvalidInput("invalid_setting", f"MEDSPAN_{str(first['loc'][0]).upper()}: {first['msg']}.") from None
+            name, cause = str(first["loc"][0]).upper(), first["msg"].removeprefix("Value error, ")
+            raise InvalidInput("invalid_setting", f"MEDSPAN_{name}: {cause}.") from None
 
     @property
     def needs_key(self) -> bool:
@@ -72,6 +73,17 @@ class Settings(BaseSettings):
         if key == others.data.get("api_key"):
             raise ValueError("it must differ from MEDSPAN_API_KEY")
         return key
+
+    @field_validator("ncbi_url")
+    @classmethod
+    def _base_url(cls, written: str) -> str:
+        try:
+            url = HttpUrl(written)
+        except ValidationError:
+            raise ValueError("it must be an http or https URL") from None
+        if url.query is not None or url.fragment is not None:
+            raise ValueError("it must be a base URL, with no ? or #")
+        return str(url).rstrip("/")
 
     @field_validator("device", "precision", "log_format", "log_level", mode="before")
     @classmethod

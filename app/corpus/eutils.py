@@ -41,7 +41,7 @@ _pace = _Pace()
 
 class EUtilities:
     def __init__(self, settings: Settings) -> None:
-        self._url = settings.ncbi_url.rstrip("/")
+        self._url = settings.ncbi_url
         self._key = settings.ncbi_api_key.get_secret_value().strip() if settings.ncbi_api_key else ""
         identity = {"db": "pubmed", "tool": "medspan", "email": settings.ncbi_email, "api_key": self._key}
         self._identity = {name: value for name, value in identity.items() if value}
@@ -62,8 +62,6 @@ class EUtilities:
                 fault = f"HTTP {reply.status_code}"
                 if wait and (asked := reply.headers.get("Retry-After", "")).isdecimal():
                     wait = max(wait, min(int(asked), _LONGEST_RETRY_AFTER_SECONDS))
-            except (httpx.InvalidURL, httpx.UnsupportedProtocol):
-                raise InvalidInput("invalid_ncbi_url", "MEDSPAN_NCBI_URL must be an http or https URL.") from None
             except (httpx.HTTPError, BadReply) as error:
                 fault = str(error) or type(error).__name__
             time.sleep(wait)
