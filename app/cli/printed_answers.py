@@ -7,6 +7,7 @@ from rich.text import Text
 
 from app.answering.responses import AnswerResponse, Evidence, RankedAnswer
 from app.cli.console import one_line, stdout
+from app.corpus.documents import is_retracted
 
 _QUOTES_SHOWN = 3
 
@@ -67,7 +68,7 @@ def _print_quotes(evidence: Sequence[Evidence], most: int) -> None:
         # Left whole, so that a link can be clicked.
         stdout.print(Text("     ") + _citation(each))
     if rest := evidence[most:]:
-        retracted = sum(map(_is_retracted, rest))
+        retracted = sum(is_retracted(each.metadata) for each in rest)
         warning = f", {retracted} of them RETRACTED" if retracted else ""
         stdout.print(Text(f"   And {len(rest)} more{warning}: --json has them all.", "dim"))
 
@@ -88,10 +89,6 @@ def _sentence(evidence: Evidence) -> Text:
     return Text.assemble(sentence[:start], quote, sentence[end:])
 
 
-def _is_retracted(evidence: Evidence) -> bool:
-    return str(evidence.metadata.get("retracted")).strip().lower() in ("true", "yes", "1")
-
-
 def _citation(evidence: Evidence) -> Text:
     metadata = evidence.metadata
     authors = metadata.get("authors")
@@ -100,4 +97,4 @@ def _citation(evidence: Evidence) -> Text:
     page = evidence.page and f"page {evidence.page}"
     details = [evidence.title, authors, metadata.get("journal"), metadata.get("year"), evidence.section, page]
     citation = " · ".join(str(each) for each in [*details, evidence.url or evidence.document_id] if each)
-    return Text.assemble(("RETRACTED ", "bold red") if _is_retracted(evidence) else "", (one_line(citation), "dim"))
+    return Text.assemble(("RETRACTED ", "bold red") if is_retracted(metadata) else "", (one_line(citation), "dim"))

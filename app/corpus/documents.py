@@ -15,6 +15,11 @@ def bare_doi(written: str) -> str:
     return _BEFORE_A_DOI.sub("", written).lower()
 
 
+def is_retracted(metadata: Mapping[str, Any]) -> bool:
+    """Metadata is free JSON, where the word "false" would count as true."""
+    return str(metadata.get("retracted")).strip().lower() in ("true", "yes", "1", "1.0")
+
+
 @dataclass(frozen=True, slots=True)
 class Part:
     """A page or section of a document's text. It runs from `start` to the next part."""
@@ -42,6 +47,10 @@ class Document:
         if doi := self.metadata.get("doi"):
             return f"https://doi.org/{quote(bare_doi(str(doi)))}"
         return None
+
+    @property
+    def is_retracted(self) -> bool:
+        return is_retracted(self.metadata)
 
     def part_at(self, offset: int) -> Part | None:
         following = bisect_right(self.parts, offset, key=lambda part: part.start)

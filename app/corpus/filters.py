@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from app.corpus.documents import Document, bare_doi
+from app.corpus.documents import Document, bare_doi, is_retracted
 from app.request_model import RequestModel
 
 _Value = str | bool | int | float
@@ -69,7 +69,7 @@ class Filters(RequestModel):
 
 def labels_of(document: Document) -> set[str]:
     labels = {_exact_id_label(document.id)}
-    _add_labels(labels, "", {"retracted": False, **document.metadata})
+    _add_labels(labels, "", {**document.metadata, "retracted": is_retracted(document.metadata)})
     # PubMed gives a journal an abbreviation and a full title, and a filter may use either.
     if title := document.metadata.get("journal_title"):
         labels.update(_labels("journal", [title]))

@@ -7,7 +7,7 @@ from typing import Any
 
 from app.answering.pipeline import Answerer
 from app.answering.records import Answer, Result, Span
-from app.corpus.documents import Document
+from app.corpus.documents import Document, is_retracted
 from app.corpus.filters import year_of
 from app.inference.in_order import in_order
 from app.tables.plan import Column, TablePlan
@@ -92,5 +92,5 @@ def _citation(document: Document) -> Row:
         "year": year_of(document),
         **texts,
         "url": document.url,
-        "retracted": str(metadata.get("retracted")).strip().lower() in ("true", "yes", "1"),
+        "retracted": is_retracted(metadata),
     }
