@@ -18,14 +18,16 @@ function route() {
     byId(`${each}-link`).ariaCurrent = each === name ? "page" : null;
   }
   document.title = `${byId(`${name}-link`).textContent} · medspan`;
-  byId("viewer").close();
   if (shown && shown !== name) byId(`${name}-title`).focus({ preventScroll: true });
   if (shown !== name) refreshCollections();
   shown = name;
   SECTIONS[name](new URLSearchParams(query));
 }
 
-addEventListener("hashchange", route);
+addEventListener("hashchange", () => {
+  byId("viewer").close();
+  route();
+});
 addEventListener("server-available", () => {
   refreshCollections();
   route();

@@ -52,6 +52,27 @@ def page(browser, server):
 
 
 @pytest.fixture
+def hold(page):
+    """`next_call = hold(pattern)` stops each matching request until the test answers it, so that no state that it
+    checks can pass before a slow machine has seen it."""
+
+    def start(pattern):
+        held = []
+        page.route(pattern, lambda route: held.append(route))
+
+        def next_call():
+            for _ in range(PATIENCE_MS // 50):
+                if held:
+                    return held.pop(0)
+                page.wait_for_timeout(50)
+            pytest.fail(f"Nothing asked for {pattern}")
+
+        return next_call
+
+    return start
+
+
+@pytest.fixture
 def download(page):
     def click(name):
         with page.expect_download() as started:

@@ -29,8 +29,14 @@ def _wait_for(find, process, log):
     deadline = time.monotonic() + START_SECONDS
     while not (found := find()):
         assert process.poll() is None and time.monotonic() < deadline, log.read_text()
-        time.sleep(0.1)
+        time.sleep(0.25)
     return found
+
+
+def _is_ready(api):
+    reply = api.get("/ready")
+    assert "failed" not in reply.text and "did not load" not in reply.text, reply.text
+    return reply.is_success
 
 
 @contextmanager
@@ -43,7 +49,7 @@ def running_server(folder, **settings):
             url = _wait_for(lambda: re.search(r"http://127\.0\.0\.1:\d+", log.read_text()), process, log)[0]
             headers = {"Authorization": f"Bearer {settings['api_key']}"} if "api_key" in settings else {}
             with httpx.Client(base_url=url, headers=headers, timeout=START_SECONDS, trust_env=False) as api:
-                api.get("/models").raise_for_status()  # It waits for them.
+                _wait_for(lambda: _is_ready(api), process, log)
                 yield Server(url, log, api)
         finally:
             process.terminate()

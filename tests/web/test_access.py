@@ -36,6 +36,7 @@ def test_a_question_is_asked_and_its_source_read_by_keyboard_alone(page):
     page.goto("/")
     tab_to(page.get_by_role("button", name="cystic fibrosis?"))
     page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Ask", exact=True)).to_be_focused()
     tab_to(source := page.get_by_role("button", name="The genetics of cystic fibrosis").first)
     page.keyboard.press("Enter")
     expect(page.locator("#viewer mark")).to_be_visible()

@@ -2,20 +2,12 @@
 
 import csv
 import re
-from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
+from tests.web.steps import ask, open_question
+
 HOSTILE = "<img src=x onerror=alert(1)>"
-
-
-def open_question(page, question, collection="demo", **more):
-    page.goto(f"/#ask?{urlencode({'q': question, 'collection': collection, **more})}")
-
-
-def ask(page, question):
-    page.get_by_role("textbox", name="Question").fill(question)
-    page.keyboard.press("Enter")
 
 
 def test_each_example_shows_its_kind_of_answer(page):
@@ -55,8 +47,7 @@ def test_no_answer_comes_with_the_nearest_sentences(page):
 
 
 def test_pasted_text_is_highlighted_after_emoji_and_stays_out_of_the_link(page):
-    page.goto("/")
-    expect(page.locator("#ask select").first).not_to_have_value("")
+    page.goto("/#ask?collection=demo&from=99999")  # A wrong filter, once hidden, must not stop the question.
     page.locator("#ask select").first.select_option(label="Text that I paste")
     page.get_by_label("Text to read").fill("𝛂 is first. 🧬🧬 TNF-α fell after infliximab.")
     ask(page, "TNF-α fell after which drug?")
@@ -88,6 +79,31 @@ def test_a_click_opens_a_long_document_at_the_quote_and_its_text_stays_text(page
     answer.locator("blockquote").click()
     expect(page.locator("#viewer")).to_contain_text("has changed since it was quoted")
     assert page.locator("#viewer mark").count() == 0
+
+
+def test_a_quote_in_a_title_is_highlighted_after_emoji(page, server):
+    server.add("titles", {"id": "10.1/a%2Fb", "title": "🧬𝛂 Warfarin is reversed by phytomenadione.", "text": ""})
+    open_question(page, "What reverses warfarin?", "titles")
+    expect(page.locator("#answers mark").first).to_have_text("phytomenadione")
+    page.locator("#answers blockquote").first.click()
+    expect(page.locator("#viewer-title mark")).to_have_text("phytomenadione")
+
+
+def test_ids_are_split_however_they_are_typed(page):
+    old_doi = "10.1002/(SICI)1097-0258(19980430)17:8<857::AID-SIM777>3.0.CO;2-E"
+    with page.expect_request("**/answer") as sent:
+        open_question(page, "Why?", ids=f"1;2; 3,4 {old_doi};5")
+    assert sent.value.post_data_json["filters"]["ids"] == ["1", "2", "3", "4", old_doi, "5"]
+
+
+def test_years_out_of_order_are_caught_in_the_form_and_a_phone_shows_the_reply(page):
+    page.set_viewport_size({"width": 320, "height": 480})
+    page.goto("/#ask?collection=demo&from=2024&to=2020")
+    ask(page, "How many adults with migraine were enrolled?")
+    expect(last_year := page.locator("#ask").get_by_label("To year")).to_be_focused()
+    last_year.fill("2024")
+    page.keyboard.press("Enter")
+    expect(page.locator(".answer h3").first).to_be_in_viewport()
 
 
 def test_a_link_restores_the_question_and_filters_and_tells_no_server(page, server):
@@ -126,40 +142,7 @@ def test_the_csv_has_the_citation_and_no_formula(page, server, download):
     assert (row["title"], row["journal"], row["authors"]) == ('\'=HYPERLINK("x"), β', "'SEPT2", "'@SUM(A1)")
 
 
-def test_a_slow_reply_does_not_overwrite_a_newer_one(page):
-    held = []
-    page.route("**/answer", lambda route: held.append(route), times=1)
-    open_question(page, "Which drug reverses dabigatran?")
-    expect(page.get_by_text("Reading…")).to_be_visible()
-    with page.expect_event("requestfailed", lambda request: request == held[0].request):
-        ask(page, "What is the antidote for opioid overdose?")
-    held[0].continue_()
-    expect(page.locator(".answer h3").first).to_have_text("Naloxone")
-
-
-def test_offline_busy_and_failed_states_say_what_to_do(page):
-    open_question(page, "Which drug reverses dabigatran?", "gone")
-    expect(page.get_by_role("alert")).to_contain_text("gone")
-    page.locator("#ask select").first.select_option("demo")
-
-    page.context.set_offline(True)
-    ask(page, "Which drug reverses dabigatran?")
-    expect(page.locator("#banner")).to_contain_text("cannot be reached")
-    page.context.set_offline(False)
-    expect(page.locator("#banner")).to_be_empty()
-
-    loading = {"code": "judge_loading", "detail": "The judge is downloading."}
-    page.route("**/answer", lambda route: route.fulfill(status=503, json=loading), times=1)
-    page.route("**/answer", lambda route: route.fulfill(status=429, headers={"Retry-After": "1"}), times=1)
-    page.get_by_role("button", name="Try again").click()
-    expect(page.locator("#banner")).to_contain_text("busy")
-    expect(page.locator("#banner")).to_contain_text("The judge is downloading.")
-    expect(page.locator(".answer h3").first).to_have_text("Idarucizumab")
-
-
-def test_an_empty_server_offers_pasted_text_and_the_library(page):
-    page.route("**/collections", lambda route: route.fulfill(json={"collections": []}))
-    page.goto("/")
-    expect(page.get_by_text("There are no collections yet")).to_be_visible()
-    page.get_by_role("button", name="dabigatran").click()
-    expect(page.locator(".answer h3").first).to_have_text("Idarucizumab")
+def test_a_summary_has_no_score_in_the_csv(page, download):
+    open_question(page, "How does metformin lower blood glucose?")
+    rows = csv.DictReader(download("Download CSV").read_text(encoding="utf-8-sig").splitlines())
+    assert {(row["type"], row["score"]) for row in rows} == {("summary", "")}

@@ -35,3 +35,15 @@ def test_the_key_is_asked_for_and_travels_only_in_a_header(page, tmp_path, downl
         page.get_by_role("button", name="Not now").click()
         expect(page.get_by_role("alert")).to_contain_text("needs an API key")
     assert "key-for-the-page" not in " ".join([*addresses, page.url, server.log.read_text()])
+
+
+def test_a_late_refusal_does_not_ask_again_after_not_now(page, hold):
+    next_listing, next_question = hold("**/collections"), hold("**/answer")
+    page.goto("/#ask?q=Why&collection=demo")
+    question = next_question()
+    next_listing().fulfill(status=401)
+    page.get_by_role("button", name="Not now").click()
+    expect(page.locator("#trouble")).to_contain_text("needs an API key")
+    question.fulfill(status=401)
+    expect(page.locator("#answers")).to_contain_text("needs an API key")
+    expect(page.get_by_role("dialog")).to_be_hidden()

@@ -1,6 +1,7 @@
 """Importing, browsing and deleting."""
 
 import json
+import threading
 
 from playwright.sync_api import expect
 
@@ -35,13 +36,17 @@ def test_files_are_dropped_or_chosen_and_the_report_names_each_skip(page, tmp_pa
     expect(page.locator("#ask select").first).to_have_value("files")
 
 
-def test_a_pubmed_import_is_followed_across_a_reload_then_browsed(page, download):
+def test_a_pubmed_import_is_followed_across_a_reload_then_browsed(page, download, ncbi, monkeypatch):
+    reloaded, efetch = threading.Event(), ncbi.efetch
+    monkeypatch.setattr(ncbi, "efetch", lambda form: reloaded.wait(100) and efetch(form))
     open_library(page, "pubmed")
     page.get_by_label("PubMed query").fill("insulin")
     page.keyboard.press("Enter")
     job = page.get_by_role("group", name="PubMed into pubmed")
     expect(job.get_by_role("progressbar")).to_be_visible()
     page.reload()
+    expect(job.get_by_role("progressbar")).to_be_visible()
+    reloaded.set()
     expect(job).to_contain_text("12 records: 12 added.")
     page.locator("#browse-form select").select_option("pubmed")
     page.get_by_role("button", name="Next").click()

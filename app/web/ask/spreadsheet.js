@@ -22,9 +22,11 @@ const METADATA_COLUMNS = ["authors", "journal", "year", "doi"];
 export function answersCsv(question, { type, answers, nearest, calibrated }) {
   const yesOrNo = (value) => (value ? "yes" : "no");
   const unanswered = { text: "(no answer: nearest sentence)", variants: [], evidence: nearest };
+  // A summary is neither right nor wrong.
+  const shown = (score) => (type === "summary" ? null : score && Number(score.toFixed(3)));
   const rows = (answers.length ? answers : [unanswered]).flatMap(({ text, score, variants, evidence }) =>
     evidence.map((each) => [
-      ...[question, type, text, score && Number(score.toFixed(3)), yesOrNo(calibrated), asText(variants)],
+      ...[question, type, text, shown(score), yesOrNo(calibrated), asText(variants)],
       yesOrNo(isRetracted(each)),
       ...EVIDENCE_COLUMNS.map((name) => each[name]),
       ...METADATA_COLUMNS.map((name) => asText(each.metadata[name])),

@@ -65,18 +65,20 @@ function ask() {
   load(asked);
 }
 
-function load(asked) {
-  answers.load("Reading…", async (signal) => {
+async function load(asked) {
+  await answers.load("Reading…", async (signal) => {
     const reply = await post("answer", asked.body, signal);
     announce(headline(reply));
     return results(reply, asked, () => load({ ...asked, body: { ...asked.body, min_score: 0 } }));
   });
+  // On a phone, open filters or a pasted text push the reply off the screen.
+  answers.element.querySelector(".answer h3, .failure")?.scrollIntoView({ block: "nearest" });
 }
 
 function showSource() {
   const isPasted = form.collection.value === PASTED;
   byId("pasted").hidden = form.text.disabled = !isPasted;
-  filters.element.hidden = isPasted;
+  filters.setOffered(!isPasted);
 }
 
 function askExample(question, text) {
@@ -85,6 +87,8 @@ function askExample(question, text) {
   form.q.value = question;
   form.type.value = "";
   filters.restore(new URLSearchParams());
+  // The answers come above the examples, where Tab would not reach them and a phone might not show them.
+  form.querySelector("button.primary").focus();
   submit();
 }
 
@@ -97,7 +101,7 @@ onCollections((collections) => {
     collections.some(({ name }) => name === DEMO),
     askExample,
   );
-  if (answers.element.ariaBusy || answers.element.querySelector(".results, .failure, .loading")) return;
+  if (answers.element.ariaBusy || answers.element.querySelector(".results, .failure")) return;
   const library = el("a", { href: "#library" }, "add papers in the Library");
   answers.show(
     !collections.length && empty("There are no collections yet", "Paste some text above, or ", library, "."),

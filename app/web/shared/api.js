@@ -1,10 +1,11 @@
 // Calls to the server. URLs are relative, so the page also works under a proxy's path.
-import { waitSaying, watchServer } from "./connection.js";
-import { askForKey, authorization } from "./key.js";
+import { notify, pause, watchServer } from "./connection.js";
+import { authorization, keyAfterRefusal } from "./key.js";
 
 const RETRIES = 3;
+const STILL_LOADING = /^not_ready$|_loading$/;
 
-export class Problem extends Error {
+class Problem extends Error {
   constructor(code, detail, status = 0) {
     super(detail);
     Object.assign(this, { code, status });
@@ -21,25 +22,34 @@ export function path(pieces, ...values) {
 }
 
 /** Resolves to a successful response. It asks for the key when one is needed, and waits for a busy server or a model. */
-export async function request(url, { method = "GET", json, body, signal, send = fetch } = {}) {
-  for (let retries = 0; ;) {
-    const sent = authorization();
-    const headers = { ...(sent && { Authorization: sent }), ...(json && { "Content-Type": "application/json" }) };
-    const response = await send(url, { method, headers, signal, body: json ? JSON.stringify(json) : body }).catch(
-      () => {
-        signal?.throwIfAborted();
-        watchServer();
-        throw new Problem("offline", "The server did not answer. Check your connection, and that medspan is running.");
-      },
-    );
-    if (response.ok) return response;
-    if (response.status === 401 && (sent !== authorization() || (await askForKey(sent ? "wrong" : "needed")))) continue;
-    const problem = await problemIn(response);
-    const seconds = Number(response.headers.get("Retry-After")) || 1;
-    if (problem.code?.endsWith("_loading")) await waitSaying(`${problem.message} The page will wait for it.`, seconds);
-    else if (response.status === 429 && retries++ < RETRIES)
-      await waitSaying("The server is busy. Trying again…", seconds);
-    else throw problem;
+export async function request(url, options = {}) {
+  const say = (text) => notify(say, text);
+  try {
+    for (let retries = 0; ;) {
+      const sentAt = performance.now();
+      const response = await sendOnce(url, options);
+      if (response.ok) return response;
+      if (response.status === 401 && (await keyAfterRefusal(sentAt))) continue;
+      const problem = await problemIn(response);
+      if (STILL_LOADING.test(problem.code)) say(`${problem.message} The page will wait for it.`);
+      else if (response.status === 429 && retries++ < RETRIES) say("The server is busy. Trying again…");
+      else throw problem;
+      await pause(Number(response.headers.get("Retry-After")) || 1);
+    }
+  } finally {
+    say(null);
+  }
+}
+
+async function sendOnce(url, { method = "GET", json, body, signal, send = fetch }) {
+  const key = authorization();
+  const headers = { ...(key && { Authorization: key }), ...(json && { "Content-Type": "application/json" }) };
+  try {
+    return await send(url, { method, headers, signal, body: json ? JSON.stringify(json) : body });
+  } catch {
+    signal?.throwIfAborted();
+    watchServer();
+    throw new Problem("offline", "The server did not answer. Check your connection, and that medspan is running.");
   }
 }
 

@@ -3,38 +3,33 @@ import { byId, el, fill } from "./dom.js";
 
 const CHECK_SECONDS = 2;
 const OFFLINE = "The server cannot be reached. Check your connection, and that medspan is running. Trying again…";
+const notices = new Map();
 let isWatching = false;
-let isLost = false;
-let clearing = null;
 
 export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 
-function show(text) {
-  if (byId("banner").textContent !== text) fill(byId("banner"), text && el("p.notice", text));
+/** Says `text` for `speaker`, or withdraws what it said. Only the latest speaker shows, so that two never flicker. */
+export function notify(speaker, text) {
+  if (text) notices.set(speaker, text);
+  else notices.delete(speaker);
+  const shown = [...notices.values()].at(-1) ?? "";
+  if (byId("banner").textContent !== shown) fill(byId("banner"), shown && el("p.notice", shown));
 }
 
 /** Keeps the banner up until the server is ready. */
 export async function watchServer() {
   if (isWatching) return;
   isWatching = true;
+  let isLost = false;
   for (;;) {
     const response = await fetch("ready").catch(() => null);
     if (response?.ok) break;
     const problem = await response?.json().catch(() => null);
     isLost ||= !problem;
-    show(problem?.detail ?? OFFLINE);
+    notify(watchServer, problem?.detail ?? OFFLINE);
     await pause(CHECK_SECONDS);
   }
-  show("");
+  notify(watchServer, null);
+  isWatching = false;
   if (isLost) dispatchEvent(new Event("server-available"));
-  isWatching = isLost = false;
-}
-
-export async function waitSaying(text, seconds) {
-  clearTimeout(clearing);
-  show(text);
-  await pause(seconds);
-  // The next try may have to wait too, and a banner that came and went would shake the page.
-  clearTimeout(clearing);
-  clearing = setTimeout(() => isWatching || show(""), CHECK_SECONDS * 1000);
 }

@@ -34,7 +34,7 @@ export class Filters {
         button("Clear filters", () => this.restore(new URLSearchParams()), ".link"),
       ),
     );
-    this.element.addEventListener("input", () => this.#count());
+    this.element.addEventListener("input", () => this.#follow());
     // A browser cannot point at a wrong value that is folded away.
     this.element.addEventListener("invalid", () => (this.element.open = true), true);
   }
@@ -48,14 +48,20 @@ export class Filters {
   restore(parameters) {
     for (const [name] of FIELDS) this.form[name].value = parameters.get(name) ?? "";
     this.form.unretracted.checked = parameters.has("unretracted");
-    this.#count();
+    this.#follow();
   }
 
-  /** As the API takes them. A journal's name may hold a comma, and a DOI a semicolon. */
+  /** A wrong value in a hidden field would stop the form without a word, unless the field is disabled. */
+  setOffered(isOffered) {
+    this.element.hidden = !isOffered;
+    for (const field of this.element.querySelectorAll("input")) field.disabled = !isOffered;
+  }
+
+  /** As the API takes them. A journal's name may hold a comma, and an old DOI a semicolon, after ".CO". */
   forRequest() {
     if (!this.entries().length) return null;
     const { form } = this;
-    const ids = listed(form.ids, /;?\s|,/);
+    const ids = listed(form.ids, /[\s,]|(?<!\.co);/i);
     const lists = { journal: listed(form.journal, ";"), publication_types: listed(form.publication, ";") };
     const metadata = Object.fromEntries(Object.entries(lists).filter(([, values]) => values.length));
     if (form.unretracted.checked) metadata.retracted = false;
@@ -67,7 +73,8 @@ export class Filters {
     };
   }
 
-  #count() {
+  #follow() {
+    this.form.to.min = this.form.from.value || YEAR.min;
     const { length } = this.entries();
     fill(this.badge, length && `${length} in use`);
   }

@@ -10,6 +10,7 @@ const REASONS = {
 const dialog = byId("key");
 const form = dialog.querySelector("form");
 let asking = null;
+let lastAnswer = { at: -Infinity };
 
 export function authorization() {
   const key = sessionStorage.getItem(STORED);
@@ -27,12 +28,18 @@ export function askForKey(reason) {
       form.reset();
       byId("forget-key").hidden = !authorization();
       asking = null;
+      lastAnswer = { at: performance.now(), isEntered };
       resolve(isEntered);
       if (isEntered) dispatchEvent(new Event("server-available"));
     };
     dialog.showModal();
   });
   return asking;
+}
+
+/** Whether there is a new key to try. A refusal that was already on its way when the user answered asks nothing. */
+export function keyAfterRefusal(sentAt) {
+  return sentAt < lastAnswer.at ? lastAnswer.isEntered : askForKey(authorization() ? "wrong" : "needed");
 }
 
 byId("key-cancel").onclick = () => dialog.close();
