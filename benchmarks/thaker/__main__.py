@@ -4,10 +4,11 @@ It trains every model, and rewrites the tables in docs/thaker.md. Run it again t
 """
 
 import argparse
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from app.cli.console import run_command
+from app.errors import MedspanError
 from benchmarks.tables import replace_marked
 from benchmarks.thaker import embeddings, lexical_type, pairs, transfer
 from benchmarks.thaker.study import Study
@@ -43,11 +44,14 @@ def main() -> None:
         parser.error("--scale must be above 0, and 1,000 at most")
     study = Study(options.data, options.work.resolve(), options.scale, options.default_pairs)
     for name in options.parts or PARTS:
-        result = PARTS[name](study)
+        try:
+            result = PARTS[name](study)
+        except (MedspanError, OSError) as error:
+            sys.exit(f"Error: {error}")
         print(f"\n## {name}\n\n{result}\n", flush=True)
         if options.scale == 1:
             replace_marked(PAGE, name, result)
 
 
 if __name__ == "__main__":
-    run_command(main)
+    main()
