@@ -1,18 +1,15 @@
-"""The yes/no judge on questions of several origins, and its time beside a factoid's."""
+"""The yes/no judge on questions of several origins."""
 
 import csv
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
 from typing import Literal, cast
 
 from app.answering.finding import Finder
 from app.answering.pipeline import Answerer
-from app.answering.records import Answer, Kind
+from app.answering.records import Answer
 from app.corpus.documents import Document
-from app.evaluation.datasets import LabelledQuestion
 from app.evaluation.metrics import expected_calibration_error, yes_no_macro_f1
 from app.evaluation.splits import read_split
 from app.settings import Settings
@@ -53,10 +50,7 @@ def run(run: Run) -> str:
         "Model-written hard cases": _written(),
     }
     rows = [[name, *_figures([_ask(answerer, each) for each in own])] for name, own in sets.items()]
-    factoid = _median_ms(answerer, read_split(run.data, run.split, "factoid")[: run.limit], "factoid")
-    yes_no = _median_ms(answerer, bioasq, "yesno")
-    times = f"Median time on BioASQ: {yes_no:.0f} ms, {yes_no / factoid:.1f} times a factoid's {factoid:.0f} ms."
-    return f"{table(_HEADER, rows)}\n\n{times}"
+    return table(_HEADER, rows)
 
 
 def _written() -> list[Probe]:
@@ -89,12 +83,3 @@ def _figures(outcomes: Sequence[_Outcome]) -> list[object]:
 
 def _share(flags: Sequence[bool]) -> str:
     return f"{sum(flags) / len(flags):.0%}" if flags else ""
-
-
-def _median_ms(answerer: Answerer, questions: Sequence[LabelledQuestion], kind: Kind) -> float:
-    times = []
-    for question in questions:
-        started = time.perf_counter()
-        answerer.answer(question.text, question.passages, 5, None, kind)
-        times.append(time.perf_counter() - started)
-    return 1000 * median(times)

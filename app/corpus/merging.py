@@ -54,8 +54,8 @@ def merge(stored: Document, new: Document) -> Document:
     metadata = {**other.metadata, **lead.metadata}
     if metadata.get("excerpts") is True and not _is_excerpts(body):
         del metadata["excerpts"]
-    if stored.metadata.get("retracted") or new.metadata.get("retracted"):
-        metadata["retracted"] = stored.metadata.get("retracted") or True
+    if stored.is_retracted or new.is_retracted:
+        metadata["retracted"] = stored.metadata["retracted"] if stored.is_retracted else True
     types = [document.metadata.get("publication_types") for document in (lead, other)]
     # Publishers and PubMed each have their own vocabulary, and a filter may use either.
     if isinstance(types[0], list) and isinstance(types[1], list):
