@@ -99,6 +99,7 @@ def pspr_reranked(study: Study) -> str:
 def default_reranked(study: Study) -> str:
     found = _before_and_after(study, partial(retrained.reader_before, study))
     rows = [["listwise (the default)" if name == "listwise" else name, *_cells(study, found[name])] for name in found]
+    rows.append(["listwise, where a snippet holds the answer", *_cells(study, found["listwise"], _is_in_a_snippet)])
     rows.append(["*the thesis's best strict figure*", "39.4", "46.8", "46.6", ""])
     return table(["The default pipeline's reranker", *_HEADER], rows)
 
@@ -107,9 +108,14 @@ def _before_and_after(study: Study, readers: Callable[[str], Bundle]) -> dict[st
     return {"none": pooled_by_edition(study, readers), **reranked_answers(study, readers)}
 
 
-def _cells(study: Study, ranked: Ranked) -> list[object]:
+def _is_in_a_snippet(question: LabelledQuestion) -> bool:
+    return any(gold.lower() in passage.text.lower() for gold in question.synonyms for passage in question.passages)
+
+
+def _cells(study: Study, ranked: Ranked, counts: Callable[[LabelledQuestion], bool] | None = None) -> list[object]:
     """A question that got no answer scores 0."""
-    parts = [[factoid_scores(ranked.get(q.id, []), q.synonyms) for q in study.factoids[name]] for name in TESTED]
+    asked = (filter(counts, study.factoids[name]) for name in TESTED)
+    parts = [[factoid_scores(ranked.get(each.id, []), each.synonyms) for each in part] for part in asked]
     cells = [f"{_percent(scores, 'strict')} / {_percent(scores, 'lenient')}" for scores in parts]
     return [*cells, bootstrap([each["mrr"] for scores in parts for each in scores])]
 

@@ -19,7 +19,7 @@ from training.selectors.recipes import feature_selector
 
 _BASE = "tinyroberta-squad2"
 _RECIPE = Recipe(learning_rate=5e-4)
-_EPOCHS = 3
+_EPOCHS = {"early": 3, "4b": 2, "5b": 2}
 
 
 def other_stages(study: Study) -> dict[str, Bundle]:
@@ -40,8 +40,8 @@ def reader_before(study: Study, edition: str) -> Bundle:
     def train(out: Path) -> None:
         checkpoint = load_checkpoint(f"deepset/{_BASE}", AutoModelForQuestionAnswering)
         encoder = PairEncoder(checkpoint.tokenizer_json, checkpoint.max_tokens)
-        parts = map(study.to_learn_from, earlier)
-        stages = [Stage(make_examples(part + from_ideal_answers(part), encoder), _EPOCHS) for part in parts]
+        parts = ((study.to_learn_from(name), _EPOCHS[name]) for name in earlier)
+        stages = [Stage(make_examples(part + from_ideal_answers(part), encoder), epochs) for part, epochs in parts]
         adapter = fine_tune(checkpoint.model, stages, _RECIPE, study.checkpoints)
         export_transformer(checkpoint, READER_HEAD, out, adapter, training_data=list(earlier))
 

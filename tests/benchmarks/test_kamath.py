@@ -35,7 +35,7 @@ ROOT
 
 def write_editions(folder, questions):
     (folder / "bioasq/golden").mkdir(parents=True)
-    for edition in ("early", *(f"{number}b" for number in range(4, 13))):
+    for edition in ("early", *(f"{number}b" for number in range(4, 10))):
         texts = questions.get(edition, [f"What is {edition}?"])
         records = [{"id": text, "body": text, "type": "factoid", "exact_answer": "x"} for text in texts]
         name = "early.json" if edition == "early" else f"golden/{edition.upper()}1_golden.json"
@@ -49,11 +49,11 @@ def test_a_question_that_a_later_edition_asks_again_is_not_learned_from(tmp_path
     assert [editions_before(name)[-1:] for name in EDITIONS] == [(), ("early",), ("4b",), ("5b",)]
 
 
-def test_every_edition_after_the_last_is_held_out(tmp_path):
+def test_every_training_edition_after_the_last_is_held_out(tmp_path):
     write_editions(tmp_path, {})
     earlier, later = split_after(tmp_path, "3b")
     assert [each.text for each in earlier] == ["What is early?"]
-    assert [each.text for each in later] == [f"What is {number}b?" for number in range(4, 13)]
+    assert [each.text for each in later] == [f"What is {number}b?" for number in range(4, 10)]
 
 
 def test_finished_work_is_kept(tmp_path):

@@ -173,7 +173,7 @@ def test_the_service_marks_answer_types_as_training_did(scheme, folder, drqa):
         year, other = random.Random(number).sample(range(1950, 2000), 2)
         return [f"{drug} was approved in {year} .", f"{drug} was approved in {other} .", f"the trial in {year} ."]
 
-    selector = train_selector(folder, scheme, candidates, "--answer-types", scheme, "--epochs", 4)
+    selector = train_selector(folder, scheme, candidates, "--answer-types", scheme)
     with serving(selector=selector, reader=drqa) as client:
         for year in (2011, 2015):
             texts = ["Druga was approved in 2011.", "Druga was approved in 2015.", f"The trial in {year}."]

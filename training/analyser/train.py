@@ -34,7 +34,9 @@ def train_analyser(data: Path, terminology: Terminology, out: Path, last_edition
     trec_test = labels.read_trec(data / "question-types/TREC_10.label")
     tested = {example.question for example in trec_test}
     trec = [e for e in labels.read_trec(data / "question-types/train_5500.label") if e.question not in tested]
-    marked, heads = labels.read_biomedlat(data / "question-types/biomedlat.jsonl", later)
+    marked, heads = labels.read_biomedlat(
+        data / "question-types/biomedlat.jsonl", later + dev + read_split(data, "test")
+    )
     general = general_vectors(data / "vectors/glove.6B.50d.top50k.txt.gz")
     domain = domain_vectors(data / "pubmed/abstracts.jsonl.gz")
 

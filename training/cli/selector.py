@@ -31,7 +31,7 @@ def selector(
     ] = None,
     epochs: Annotated[
         int | None,
-        typer.Option(help="By default 6 for RNN-S and 1 for a cross-encoder, which 0 leaves as it is.", min=0),
+        typer.Option(help="By default 4 for RNN-S and 1 for a cross-encoder, which 0 leaves as it is.", min=0),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
 ) -> None:
