@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
+from app.answering.kinds.phrasing import topic_of
 from app.answering.records import Selection
 from app.answering.term_table import TermTable
 from app.text.terms import search_terms
@@ -10,6 +11,7 @@ from app.text.terms import search_terms
 _SENTENCES_WEIGHED = 300
 _LEAST_COVERAGE = 0.3
 _LONGEST_SNIPPET = 3
+_COVERAGE_TO_REPLACE_RETRACTED = 0.7
 
 
 def subject_coverage(selection: Selection, table: TermTable) -> dict[int, float]:
@@ -25,8 +27,9 @@ def subject_coverage(selection: Selection, table: TermTable) -> dict[int, float]
 
 
 def on_subject(selection: Selection, table: TermTable) -> Selection:
-    """Without the documents on other subjects. A snippet often leaves its subject unnamed, so those all stay."""
-    coverage = subject_coverage(selection, table)
+    """Without the documents on other subjects. A snippet often leaves its subject unnamed, so those all stay.
+    Retracted papers stay only if no other covers the subject."""
+    coverage = subject_coverage(replace(selection, question=topic_of(selection.question)), table)
     sizes = Counter(sentence.document_rank for sentence in selection.sentences)
     kept = [
         sentence
@@ -34,4 +37,6 @@ def on_subject(selection: Selection, table: TermTable) -> Selection:
         if coverage[sentence.document_rank] >= _LEAST_COVERAGE
         or (sizes[sentence.document_rank] <= _LONGEST_SNIPPET and not sentence.span.document.title)
     ]
-    return replace(selection, sentences=kept)
+    sound = [sentence for sentence in kept if not sentence.span.document.is_retracted]
+    suffices = any(coverage[sentence.document_rank] >= _COVERAGE_TO_REPLACE_RETRACTED for sentence in sound)
+    return replace(selection, sentences=sound if suffices else kept)

@@ -20,6 +20,21 @@ KINDS = {
         "Aspirin prevents stroke.",
         "Many trials exist. Has colchicine been shown to help after infarction?",
         "Is the drug which blocks PCSK9 approved?",
+        "Is aspirin safe before or after surgery?",
+        "Do statins lower LDL or triglycerides?",
+        "Does exercise reduce pain or improve function?",
+        "Is mortality higher in patients with diabetes or obesity?",
+        "Can viral or bacterial infections trigger psoriasis?",
+        "Is vitamin D useful in adults aged 65 or more?",
+        "Can you give aspirin to children?",
+        "Among women who are pregnant is metformin safe?",
+        "Check if warfarin interacts with aspirin.",
+        "I'd like to know if statins cause diabetes.",
+        "Statins cause diabetes?",
+        "Metformin safe in pregnancy?",
+        "Won't aspirin cause bleeding?",
+        "WHO recommends zinc for diarrhoea, is that true?",
+        "A man who has diabetes presents with chest pain. Should he get aspirin?",
     ],
     "factoid": [
         "Which gene is mutated in cystic fibrosis?",
@@ -29,12 +44,19 @@ KINDS = {
         "Is Tay-Sachs disease dominant or recessive?",
         "Is lupus more common in men or women?",
         "Where in the body, is renin made?",
+        "Does caffeine increase blood pressure or decrease it?",
+        "Is it known which gene causes cystic fibrosis?",
+        "Does anyone know what reverses heparin?",
+        "WAS is mutated in which disease?",
+        "A man has chest pain, is sweating and has nausea. Which enzyme should be measured?",
     ],
     "list": [
         "List the side effects of amiodarone.",
         "Could you please list the risk factors for stroke?",
         "Which three drugs are used against Helicobacter pylori?",
         "What are the symptoms of hypothyroidism?",
+        "Common causes of pancreatitis",
+        "Can you show me the side effects of lithium?",
     ],
     "summary": [
         "What is CRISPR?",
@@ -42,6 +64,8 @@ KINDS = {
         "Describe the role of p53 in apoptosis.",
         "Can you summarise what is known about long COVID?",
         "Why do statins cause myopathy?",
+        "Give me a summary of long COVID.",
+        "Can you write a short overview of sepsis?",
     ],
 }
 
@@ -51,6 +75,22 @@ def test_the_kind_is_recognised_however_it_is_typed(demo_client, kind, question)
     typed = [question, question.lower().rstrip("?."), question.upper(), f"  {question}\n"]
     batch = {"questions": [{"question": each, "passages": []} for each in typed]}
     assert [result["type"] for result in demo_client.post("/answer/batch", json=batch).json()["results"]] == [kind] * 4
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "drugs that can cause lupus",
+        "enzyme that activates trypsinogen",
+        "pancreatitis causes and treatment",
+        "Show me genes that are linked to autism",
+        "If untreated what does syphilis cause?",
+        "Which assay gives a true or false result?",
+        "A patient has fever, is confused: what is the diagnosis?",
+    ],
+)
+def test_a_verb_alone_does_not_make_a_yes_no_question(question):
+    assert closed_kind(question) is None
 
 
 def test_a_given_kind_overrules_the_wording(demo_client):

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from app.answering.listing.choosing import cut
 from app.answering.listing.enumerations import pieces_of
-from app.answering.records import Answer
+from app.answering.records import Answer, Candidate, Span
+from app.corpus.documents import Document
 
 TUBERCULOSIS = [
     "First-line drugs for tuberculosis are isoniazid (INH), rifampicin, pyrazinamide and ethambutol.",
@@ -66,13 +67,17 @@ def test_text_on_another_subject_gives_no_list_or_summary(demo_client, question,
         ("What are the 4 types?", 4),
         ("List at least 1 drug.", 2),
         ("List nine drugs.", 4),
+        ("Tell me three drugs.", 3),
+        ("top 3 drugs", 3),
         ("Which 5-HT receptors are blocked?", 2),
         ("Which drugs treat type 1 diabetes?", 2),
         ("List 3 year outcomes.", 2),
     ],
 )
 def test_only_a_number_of_items_counts_as_one(question, count):
-    assert len(cut([Answer("x", score, ()) for score in (0.9, 0.8, 0.12, 0.1, 0.01)], question)) == count
+    span = Span(Document("1", "x"), "text", 0, 1)
+    items = [Answer("x", score, (Candidate(span, span, 0.0),)) for score in (0.9, 0.8, 0.12, 0.1, 0.01)]
+    assert len(cut(items, question)) == count
 
 
 @pytest.mark.parametrize(

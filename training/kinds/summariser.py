@@ -7,6 +7,7 @@ import numpy as np
 from rich.progress import track
 
 from app.answering.finding import Finder
+from app.answering.kinds.phrasing import topic_of
 from app.answering.sentence_features import feature_matrix
 from app.answering.subject import on_subject
 from app.answering.summarising.choosing import choose_sentences
@@ -78,5 +79,5 @@ def _worth(quotes: list[Quote], question: LabelledQuestion) -> np.ndarray:
 
 
 def _rouge(question: LabelledQuestion, quotes: list[Quote], worth: list[float]) -> float:
-    spans = choose_sentences(quotes, worth, frozenset(search_terms(question.text)))
+    spans = choose_sentences(quotes, worth, frozenset(search_terms(topic_of(question.text))))
     return rouge_2(" ".join(span.quote for span in spans), question.ideal_answers)["rouge2_f1"]

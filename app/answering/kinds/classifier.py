@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import cast
 
 from app.answering.analysis import QuestionAnalyser, read_classifier
-from app.answering.kinds.closed import closed_kind
+from app.answering.kinds.closed import asking_sentence, closed_kind
 from app.answering.kinds.phrasing import without_courtesy
 from app.answering.question_features import QuestionFeatures
 from app.answering.question_phrases import lexical_type, parse_question
@@ -15,6 +15,7 @@ from app.text.sentences import asking_part
 
 WEIGHTS_FILE = "kinds.npz"
 
+_SUMMARY_ASKED = re.compile(r"\b(?:summari[sz]e|(?:summary|overview) (?:of|on|about))\b", re.IGNORECASE)
 _COUNT = re.compile(r"[2-9]|1\d|two|three|four|five|six|seven|eight|nine|ten|some|all|several")
 _PLURAL = re.compile(r".*(?<![siu'])s|.*ae|criteria|bacteria|loci|fungi|viruses|nuclei|stimuli")
 
@@ -31,13 +32,15 @@ class KindClassifier:
         asked = asking_part(question)
         if kind := closed_kind(asked):
             return kind
+        if _SUMMARY_ASKED.search(asked):
+            return "summary"
         probabilities = self._open_kinds.probabilities(kind_features(asked, self._analyser))
         return cast(Kind, max(probabilities, key=probabilities.__getitem__))
 
 
 def kind_features(question: str, analyser: QuestionAnalyser) -> QuestionFeatures:
     """Blind to letter case and the end mark, so that hasty typing gets the same kind."""
-    parsed = parse_question(without_courtesy(question).lower().rstrip("?.! ") + "?")
+    parsed = parse_question(without_courtesy(asking_sentence(question)).lower().rstrip("?.! ") + "?")
     shared = analyser.features(parsed)
     words = [word for word in parsed.words if word != "?"]
     head = parsed.phrase[-1] if parsed.phrase else ""

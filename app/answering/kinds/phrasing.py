@@ -4,16 +4,30 @@ import re
 
 from app.answering.question_words import ASKING, COMMANDS
 
-OPENERS = ASKING | COMMANDS | {"summarize", "summarise", "tell", "outline", "compare", "discuss", "enumerate"}
+_REQUESTS = COMMANDS | {"summarize", "summarise", "tell", "outline", "compare", "discuss", "enumerate", "write"}
+OPENERS = ASKING | _REQUESTS | {"whats", "what's", "what’s", "show", "find", "state", "review"}
 
+_ASKS = "|".join(sorted(ASKING | {"if", "whether"}))
 _COURTESY = re.compile(
-    r"(?:(?:please|kindly),? "
-    rf"|(?:can|could|would|will|do) (?:you|anyone) (?=please|know|{'|'.join(sorted(OPENERS))})"
-    r"|(?:tell (?:me|us)|know|i wonder|i (?:want|need|would like) to know),? (?!about))+",
+    r"(?:(?:please|kindly|briefly),? "
+    # In "Can you give aspirin to children?" the "you" is anyone, and the question wants a yes or no.
+    r"|(?:can|could|would|will|do|does) (?:you|anyone) "
+    rf"(?=(?:please|kindly|briefly|know|{'|'.join(sorted(_REQUESTS - {'give'}))})\b"
+    r"|(?:give|show|find) (?:me|us|out|(?:the|an?) \w+ of)\b|find the )"
+    rf"|(?:is it known|do we know|(?:can|may) i ask|check|determine|find out) (?=(?:{_ASKS})\b)"
+    r"|(?:explain|assess|say) (?=if |whether )"
+    r"|(?:tell (?:me|us)|know|i (?:wonder|was wondering)"
+    r"|i(?: want| need| would like|['’]d like) to know),? (?!about))+",
+    re.IGNORECASE,
+)
+_REQUEST_WORDS = re.compile(
+    r"\b(?:summari[sz]e|summary|overview|outline|briefly|brief|explain|describe|discuss|enumerate|write|literature"
+    r"|the evidence|is known|^(?:give|show|find|review|compare)|works?(?=\W*$))\b",
     re.IGNORECASE,
 )
 _COMMAND = re.compile(
-    r"(?:(?:give|provide)(?: me)? (?:a list of )?|(?:list|name|enumerate|identify):? )(?:of |all )*(?!wh(?:at|ich) )",
+    r"(?:(?:give|provide|show|find)(?: me)? (?:a list of )?"
+    r"|(?:list|name|enumerate|identify):? )(?:of |all )*(?!wh(?:at|ich) )",
     re.IGNORECASE,
 )
 
@@ -22,6 +36,11 @@ def without_courtesy(question: str) -> str:
     question = " ".join(question.split())
     courtesy = _COURTESY.match(question)
     return question[courtesy.end() :] if courtesy else question
+
+
+def topic_of(request: str) -> str:
+    """Without the words that ask for the answer, which no text on the subject needs to hold."""
+    return _REQUEST_WORDS.sub("", without_courtesy(request))
 
 
 def as_question(request: str) -> str:

@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
+from app.answering.listing.negation import without_ruled_out
 from app.answering.records import Answer
 from app.answering.reranking.reranker import merged
 from app.text.spelling import NUMBER_WORDS
 
 _COUNT = re.compile(
-    r"\b(?:which|what|list|name|give(?: me)?|provide|identify) (?:(?:are|were|the|top|main|first|all) )*"
+    r"(?:\b(?:which|what|list|name|mention|enumerate|state|provide|identify|(?:give|tell|show)(?: me)?)|^top|^the) "
+    r"(?:(?:are|were|the|top|main|first|all|any|up to) )*"
     rf"(at least )?(\d\d?|{'|'.join(NUMBER_WORDS)}) (?!or |to |and |percent|(?:year|month|week|day|hour|mg)s?\b)\w",
     re.IGNORECASE,
 )
@@ -57,8 +59,10 @@ def _overlap(answer: Answer, other: Answer) -> float:
 
 def cut(items: Sequence[Answer], question: str) -> list[Answer]:
     """As many as the question asks for, or else as many as give the highest expected F1."""
+    if not (items := without_ruled_out(items, question)):
+        return []
     found = list(accumulate(item.score for item in items))
-    best = max(range(len(items)), key=lambda at: found[at] / (at + 1 + found[-1] + _UNFOUND), default=0) + 1
+    best = max(range(len(items)), key=lambda at: found[at] / (at + 1 + found[-1] + _UNFOUND)) + 1
     if not (count := _COUNT.search(question)):
         return list(items[:best])
     asked = NUMBER_WORDS.get(count[2].lower()) or int(count[2] if count[2].isdigit() else best)

@@ -7,6 +7,7 @@ from app.answering.kinds.phrasing import as_question
 from app.answering.listing.choosing import cut, distinct_items
 from app.answering.listing.features import item_features
 from app.answering.listing.mentions import mentions_of
+from app.answering.listing.names import with_whole_names
 from app.answering.records import Answer, Candidate, Selection
 from app.answering.reranking.calibration import Logistic
 from app.answering.reranking.features import Features
@@ -39,6 +40,7 @@ class Lister:
         if not rows:
             return []
         items = distinct_items(shortlist.answers, shortlist.groups, self._scorer.score_rows(rows))
+        items = with_whole_names(items, self._finder.terminology)
         if self.calibrated:
             answerable = self._answerable.probability(support_features(shortlist, self._finder.selector.table))
             refused = answerable < self.bundle.manifest.config["threshold"]

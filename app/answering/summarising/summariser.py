@@ -1,6 +1,9 @@
 """Answering a summary question with quoted sentences."""
 
+from dataclasses import replace
+
 from app.answering.finding import Finder
+from app.answering.kinds.phrasing import topic_of
 from app.answering.records import Answer, Candidate, Selection
 from app.answering.reranking.calibration import Logistic
 from app.answering.reranking.features import Features
@@ -32,11 +35,12 @@ class Summariser:
         if score < (self.bundle.manifest.config["threshold"] if min_score is None else min_score):
             return []
         worth = self._scorer.score_columns(quote_features(selection, quotes, self._finder.selector.table))
-        spans = choose_sentences(quotes, worth.tolist(), frozenset(search_terms(selection.question)))
+        spans = choose_sentences(quotes, worth.tolist(), frozenset(search_terms(topic_of(selection.question))))
         evidence = tuple(Candidate(span, span, 0.0) for span in spans)
-        return [Answer(" ".join(span.quote for span in spans), score, evidence)]
+        return [Answer(" ".join(span.quote for span in spans), score, evidence)] if spans else []
 
 
 def subject_features(selection: Selection, finder: Finder) -> Features:
-    support = support_features(finder.shortlist(selection, []), finder.selector.table)
+    topic = replace(selection, question=topic_of(selection.question))
+    support = support_features(finder.shortlist(topic, []), finder.selector.table)
     return {name: support[name] for name in ("rarest_missing", "share_missing", "subject_missing")}
