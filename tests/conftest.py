@@ -42,6 +42,7 @@ def demo_service(tmp_path_factory, isolated_environment):
 
 @pytest.fixture(scope="session")
 def demo_client(demo_service):
+    demo_service.answerer.judge.get()  # or the first yes/no question on a fresh machine would get a 503
     with TestClient(create_app(demo_service)) as client:
         yield client
 
