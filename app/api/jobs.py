@@ -1,4 +1,4 @@
-"""Following and cancelling jobs."""
+"""Following, cancelling and deleting jobs."""
 
 import operator
 from collections.abc import AsyncIterator
@@ -16,7 +16,7 @@ from pydantic import BaseModel, Field
 from app.api.dependencies import ServiceDep
 from app.corpus.jobs.queue import JobQueue
 from app.corpus.jobs.records import Job, Status
-from app.errors import Conflict, InvalidInput
+from app.errors import InvalidInput
 from app.service import Service
 from app.worker import KINDS
 
@@ -100,9 +100,7 @@ def get_job_result(
     limit: Annotated[int | None, Query(ge=1, le=10**9, description="Only the first rows, for a preview.")] = None,
 ) -> StreamingResponse:
     """The file that a finished job made. An import's is its report, with every skipped file and record."""
-    job = service.jobs.queue.get(id)
-    if not job.is_finished:
-        raise Conflict("job_unfinished", f"The job is still {job.status}. GET /jobs/{id} shows its progress.")
+    job = service.jobs.queue.get_finished(id)
     kind = KINDS[job.kind]
     name = (format or next(iter(kind.formats))).strip().lower()
     if not (chosen := kind.formats.get(name)):
@@ -110,3 +108,9 @@ def get_job_result(
     headers = {"Content-Disposition": f"attachment; filename={kind.file_stem}.{name}"} if kind.file_stem else None
     rows = islice(service.jobs.queue.rows(id), limit)
     return StreamingResponse(chosen.pieces(job, rows), 200, headers, chosen.media_type)
+
+
+@router.delete("/{id}/result", status_code=204)
+def delete_job(id: str, service: ServiceDep) -> None:
+    """Deletes a finished job with its result. The documents that it imported stay."""
+    service.jobs.delete(id)

@@ -11,9 +11,10 @@ from sqlalchemy import Connection, delete, insert, select, text, update
 
 from app.corpus import purging, store
 from app.corpus.jobs.records import UNFINISHED
-from app.corpus.jobs.uploads import store_uploads
+from app.corpus.jobs.uploads import store_uploads, uploads_kept
 from app.corpus.library import Library
 from app.corpus.migrating import migrate, schema_revision
+from app.corpus.sealing import check_seal, seal
 from app.corpus.sqlite import SQLite
 from app.corpus.store import Collection
 from app.corpus.tables import SCHEMA_REVISION, collections, documents, job_files, jobs, removals, schema
@@ -21,6 +22,7 @@ from app.errors import Conflict, InvalidInput
 from app.settings import Settings
 
 _ROWS_PER_READ = 250
+_FOR_EVER = -1
 
 # Told the share of the documents copied so far.
 Watcher = Callable[[float], None]
@@ -28,23 +30,25 @@ Watcher = Callable[[float], None]
 
 def back_up(settings: Settings, library: Library, path: Path, watch: Watcher = lambda _: None) -> list[Collection]:
     """The store as it was at one moment. The file appears whole or not at all."""
-    if path.resolve() == Path(library.database.place).resolve():
-        raise InvalidInput("destination_in_use", f"{path} is the database itself. Name another file.")
+    _refuse_the_database(library, path)
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{uuid4().hex[:8]}.partial")
     partial.touch(mode=0o600)
     try:
-        with closing(SQLite(partial)) as backup:
+        with closing(SQLite(partial)) as backup, ExitStack() as keeping:
             migrate(backup, settings.data_dir)
+            # From before the moment is fixed, because a job that ends after it would delete its files.
+            keeping.enter_context(uploads_kept(settings, _FOR_EVER))
             with backup.writing() as target, library.database.reading() as source:
                 if not _holds_anything(source):  # Most likely a wrong setting, which must not cost a good backup.
                     detail = f"{library.database.place} is empty. Check MEDSPAN_DATA_DIR and MEDSPAN_DATABASE_URL."
                     raise InvalidInput("nothing_to_back_up", detail)
-                # First, because a job that ends meanwhile deletes its files.
                 for job_id in source.scalars(select(jobs.c.id).where(jobs.c.status.in_(UNFINISHED))).all():
                     if not source.scalar(select(job_files.c.job_id).filter_by(job_id=job_id).limit(1)):
                         store_uploads(settings, job_id, target)
+                keeping.close()
                 copied = _copy(source, target, watch)
+        seal(partial)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
@@ -55,6 +59,7 @@ def restore(
     settings: Settings, library: Library, path: Path, replace: bool = False, watch: Watcher = lambda _: None
 ) -> list[Collection]:
     """All or nothing. The collections come back without indexes."""
+    _refuse_the_database(library, path)
     with _opened(settings, path) as source, library.database.writing(alone=True) as target:
         if not replace and _holds_anything(target):
             detail = f"{library.database.place} already holds collections or jobs. --replace deletes them all."
@@ -78,6 +83,11 @@ def restore(
     return copied
 
 
+def _refuse_the_database(library: Library, path: Path) -> None:
+    if path.resolve() == Path(library.database.place).resolve():
+        raise InvalidInput("destination_in_use", f"{path} is the database itself. Name another file.")
+
+
 def _holds_anything(connection: Connection) -> bool:
     return bool(store.all_collections(connection) or connection.scalar(select(jobs.c.id).limit(1)))
 
@@ -86,6 +96,7 @@ def _holds_anything(connection: Connection) -> bool:
 def _opened(settings: Settings, path: Path) -> Iterator[Connection]:
     if not path.is_file():
         raise InvalidInput("file_not_found", f"There is no file {path}.")
+    check_seal(path)
     with ExitStack() as stack:
         backup = stack.enter_context(closing(SQLite(path)))
         with backup.reading() as connection:

@@ -42,7 +42,7 @@ class Batch:
         names = {*ids, *(record.id for record in records)}
         dois = {name.lower() for name in names if "/" in name} | set(filter(None, map(linking_doi, records)))
         for column, values in (("id", names), ("doi", dois)):
-            for row in sorted(store.rows_where(self.connection, self.collection, column, values), key=lambda r: r.key):
+            for row in store.rows_where(self.connection, self.collection, column, values):
                 if row.key not in self._loaded_keys:
                     self._loaded_keys.add(row.key)
                     self._remember(_Entry(row.key, store.to_document(row), row.fingerprints))

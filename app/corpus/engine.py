@@ -9,7 +9,7 @@ from app.corpus.filters import Filters
 from app.text.terms import ANALYSER_VERSION, search_terms
 
 # Raise the first number with any change to the fields or to what goes in them.
-INDEX_FORMAT = f"2.{ANALYSER_VERSION}"
+INDEX_FORMAT = f"3.{ANALYSER_VERSION}"
 _TITLE_WEIGHT = 2
 
 Written = Iterable[tuple[int, Document]]

@@ -37,7 +37,7 @@ class Tally:
     renamed: int = 0
 
 
-# Called inside each batch's transaction, with that batch's skips. Raising undoes the batch and ends the import.
+# Called inside each of the import's transactions, with its skips. Raising undoes it and ends the import.
 Checkpoint = Callable[[Connection, Tally, list[Skipped]], None]
 
 
@@ -64,7 +64,9 @@ class Importer:
                 self._close_batch(connection, len(pending), skips)
             return
         # Only the first write creates: a collection deleted during its import stays deleted.
-        with self.library.writing(self.collection, create=self.tally.records == self.tally.skipped_count) as batch:
+        if self.tally.records == self.tally.skipped_count:
+            self.library.ensure(self.collection, lambda connection: self.checkpoint(connection, self.tally, []))
+        with self.library.writing(self.collection) as batch:
             self._close_batch(batch.connection, len(pending), self._apply(batch, pending))
 
     def _apply(self, batch: Batch, pending: list[Arrival]) -> list[Skipped]:

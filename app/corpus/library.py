@@ -1,12 +1,12 @@
 """Named collections of documents. SQL is the truth, and each search index is derived from it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from zlib import crc32
 
-from sqlalchemy import update
+from sqlalchemy import Connection, update
 
 from app.corpus import purging, store
 from app.corpus.batch import Batch
@@ -15,6 +15,7 @@ from app.corpus.documents import Document
 from app.corpus.engine import SearchEngine
 from app.corpus.filters import Filters
 from app.corpus.indexes import Indexes, busy
+from app.corpus.jobs.uploads import abandon_upload
 from app.corpus.opensearch.index import OpenSearch
 from app.corpus.search_index import Tantivy
 from app.corpus.storable import fingerprint
@@ -45,6 +46,7 @@ class Library:
     """Safe to share between threads, and to open from several processes on one store."""
 
     def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         self.database = open_database(settings)
         self.indexes = Indexes(_open_engine(settings, self.database), self.database)
 
@@ -116,10 +118,12 @@ class Library:
             batch.remove(document_id)
 
     def delete_collection(self, name: str) -> None:
-        """A large one's rows are left for `tidy`."""
+        """With its jobs. A large one's rows are left for `tidy`."""
         collection = self.collection(name)
         with self.indexes.locked(collection), self.database.writing() as connection:
-            purging.hide(connection, collection)
+            job_ids = purging.hide(connection, collection)
+        for job_id in job_ids:
+            abandon_upload(self._settings, job_id)
         with suppress(Outage):
             self.tidy()
 
@@ -141,7 +145,7 @@ class Library:
     @contextmanager
     def writing(self, name: str, create: bool = False) -> Iterator[Batch]:
         """Whatever else the block does on the batch's connection commits with it."""
-        collection = self._existing_or_new(name) if create else self.collection(name)
+        collection = self.ensure(name) if create else self.collection(name)
         with self.indexes.writing(collection), self.database.writing() as connection:
             batch = Batch(connection, store.get_collection(connection, name, to_change=True))
             if batch.collection.index_name != collection.index_name:  # Deleted and made again while we waited.
@@ -150,13 +154,16 @@ class Library:
             if batch.save().bit_length() > max(batch.collection.documents, _SMALL_COLLECTION).bit_length():
                 self.database.note_growth(connection)
 
-    def _existing_or_new(self, name: str) -> Collection:
+    def ensure(self, name: str, allow: Callable[[Connection], None] = lambda _: None) -> Collection:
+        """Creates the collection if need be, unless `allow` raises in that transaction."""
         with self.database.reading() as connection:
             if existing := store.find_collection(connection, name):
                 return existing
         self.indexes.engine.check()
         with self.database.writing(alone=True) as connection:
-            return store.ensure_collection(connection, name)
+            collection = store.ensure_collection(connection, name)
+            allow(connection)
+            return collection
 
 
 def _open_engine(settings: Settings, database: Database) -> SearchEngine:

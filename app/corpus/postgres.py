@@ -31,10 +31,12 @@ class Postgres(Database):
 
     def __init__(self, url: str, lease_seconds: float) -> None:
         self._driver = import_client("psycopg", "postgres", "MEDSPAN_DATABASE_URL")
+        from app.corpus.hanging import WatchedConnection
+
         options = self._parse(url)
         self.place = f"PostgreSQL at {options.get('host', 'localhost')}:{options.get('port', 5432)}"
         self.place += f"/{options.get('dbname', '')}"
-        connect = partial(self._driver.connect, prepare_threshold=None, client_encoding="utf8", **options)
+        connect = partial(WatchedConnection.open, options)
         self._engine = self._create_engine("postgresql+psycopg://", connect, **_POOL)
         # A pool apart, or the holders of locks could leave no connection to do their work on.
         self._locks = self._create_engine("postgresql+psycopg://", connect, **_POOL)

@@ -1,20 +1,25 @@
 """Deleting a collection hides it at once. Its rows go in small steps, so that other writers never wait long."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from sqlalchemy import Connection, delete, insert, select, update
 
 from app.corpus.database import Database
 from app.corpus.store import HIDDEN_PREFIX, IS_HIDDEN, Collection
-from app.corpus.tables import collections, deleted_citations, documents, origins, removals
+from app.corpus.tables import collections, deleted_citations, documents, jobs, origins, removals
 
 _ROWS_PER_STEP = 2000
 _OWNED = (documents.c.key, origins.c.origin, removals.c.document_key, deleted_citations.c.id)
 
 
-def hide(connection: Connection, collection: Collection) -> None:
-    name = collection.index_name
-    connection.execute(update(collections).filter_by(index_name=name).values(name=HIDDEN_PREFIX + name))
+def hide(connection: Connection, collection: Collection) -> Sequence[str]:
+    """Deletes its jobs, whose results quote it and whose workers could write to its successor. Gives their ids."""
+    this = update(collections).filter_by(name=collection.name, index_name=collection.index_name)
+    if not connection.execute(this.values(name=HIDDEN_PREFIX + collection.index_name)).rowcount:
+        return []  # Another request was first, and jobs of this name are now a new collection's.
+    job_ids = connection.scalars(select(jobs.c.id).filter_by(collection=collection.name)).all()
+    connection.execute(delete(jobs).filter_by(collection=collection.name))
+    return job_ids
 
 
 def abandon_index(connection: Connection, name: str) -> None:

@@ -63,11 +63,12 @@ class SQLite(Database):
         return connection
 
     def _explain(self, error: BaseException) -> MedspanError | None:
-        if isinstance(error, sqlite3.OperationalError):
+        # The driver's own error for a text that is not UTF-8 has no code, and quotes the text.
+        if isinstance(error, sqlite3.OperationalError) and hasattr(error, "sqlite_errorcode"):
             if error.sqlite_errorcode == sqlite3.SQLITE_FULL or is_full(Path(self.place).parent, error):
                 return disk_full(self.place)
             return Outage("database_unavailable", f"Cannot use {self.place}: {error}. Check its permissions; retry.")
-        if type(error) is sqlite3.DatabaseError:
-            detail = f"Cannot read {self.place}: {error}. It is damaged, or medspan did not write it."
+        if type(error) in (sqlite3.DatabaseError, sqlite3.OperationalError):
+            detail = f"Cannot read {self.place}. It is damaged, or medspan did not write it."
             return Unavailable("database_unreadable", detail)
         return None

@@ -77,10 +77,13 @@ def chunks(values: Iterable[Any]) -> Iterator[list[Any]]:
 
 
 def rows_where(connection: Connection, collection: Collection, column: str, values: Iterable[Any]) -> list[Row[Any]]:
+    """Oldest first."""
     query = select(documents).where(documents.c[column].in_(bindparam("values")))
     if column != "key":  # Keys are unique across collections, and naming one would steer SQLite off the primary key.
         query = query.where(documents.c.collection_key == collection.key)
-    return [row for chunk in chunks(values) for row in connection.execute(query, {"values": chunk})]
+    rows = (row for chunk in chunks(values) for row in connection.execute(query, {"values": chunk}))
+    # An index that is older than a recovered database may hold keys that have gone to another collection.
+    return sorted((row for row in rows if row.collection_key == collection.key), key=lambda row: row.key)
 
 
 def get_row(connection: Connection, collection: Collection, id_or_doi: str) -> Row[Any]:

@@ -142,6 +142,8 @@ def test_an_upload_becomes_a_job_with_a_report(client, monkeypatch):
     assert [skip["place"] for skip in result["skipped"]] == ["vidé.txt", "empty.txt"]
     assert client.delete(f"/jobs/{job['id']}").json() == job
     assert client.get("/jobs").json()["jobs"][0]["id"] == job["id"]
+    assert client.delete(f"/jobs/{job['id']}/result").status_code == 204
+    assert problem(client.get(f"/jobs/{job['id']}/result")) == (404, "job_not_found")
 
 
 @pytest.mark.parametrize(

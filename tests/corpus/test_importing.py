@@ -194,7 +194,7 @@ def test_importing_again_in_any_order_changes_nothing(library, records, random):
     for record in records:
         paper = library.get(name, record.id)
         assert len(paper.text) >= 0.9 * len(record.text)
-        assert paper.metadata.get("retracted") or not record.metadata.get("retracted")
+        assert paper.is_retracted or not record.is_retracted
 
 
 def test_an_export_imports_back_as_the_same_documents(library, tmp_path):

@@ -56,7 +56,9 @@ def test_a_pubmed_import_is_followed_across_a_reload_then_browsed(page, download
 
 def test_deleting_asks_first(page, server):
     server.add("doomed", *({"id": name, "text": f"About {word}."} for name, word in [("..", "dots"), ("x/1", "zinc")]))
+    server.api.post("/collections/doomed/imports", files={"file": ("empty.txt", "")})
     page.goto("/#library")
+    expect(job := page.locator('.job[data-collection="doomed"]')).to_be_visible()
     page.locator("#browse-form select").select_option("doomed")
     dialog = page.get_by_role("dialog")
 
@@ -86,3 +88,4 @@ def test_deleting_asks_first(page, server):
     dialog.get_by_role("button", name="Delete").click()
     expect(page.locator("#browse-form select")).not_to_contain_text("doomed")
     assert size() is None
+    expect(job).to_have_count(0)

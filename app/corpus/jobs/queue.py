@@ -10,7 +10,7 @@ from app.corpus.database import Database
 from app.corpus.jobs.progress import change_job, held, save_progress
 from app.corpus.jobs.records import IMPORT_KINDS, UNFINISHED, Job
 from app.corpus.tables import job_rows, jobs
-from app.errors import MedspanError, NotFound
+from app.errors import Conflict, MedspanError, NotFound
 
 _ROWS_PER_READ = 200
 
@@ -41,6 +41,11 @@ class JobQueue:
         if found := self._select(select(jobs).filter_by(id=job_id)):
             return found[0]
         raise NotFound("job_not_found", f"There is no job {job_id[:80]!r}. GET /jobs lists them.")
+
+    def get_finished(self, job_id: str) -> Job:
+        if not (job := self.get(job_id)).is_finished:
+            raise Conflict("job_unfinished", f"The job is still {job.status}. GET /jobs/{job_id} shows its progress.")
+        return job
 
     def latest(self, limit: int) -> list[Job]:
         return self._select(select(jobs).order_by(jobs.c.created_at.desc()).limit(limit))
@@ -84,6 +89,11 @@ class JobQueue:
         self._change(unfinished, status="cancelled", error=None)
         return self.get(job_id)
 
+    def delete(self, job: Job) -> None:
+        """With its rows."""
+        with self._database.writing() as connection:
+            connection.execute(delete(jobs).filter_by(id=job.id))
+
     def finish(self, job: Job, error: MedspanError | None = None) -> None:
         if error:
             self._change(held(job), status="failed", error=_as_json(error))
@@ -109,6 +119,7 @@ class JobQueue:
                 rows = connection.execute(query.where(job_rows.c.number > last)).all()
             yield from (row.value for row in rows)
             if len(rows) < _ROWS_PER_READ:
+                self.get(job_id)  # Raises if it was deleted meanwhile, or a part would pass for the whole.
                 return
             last = rows[-1].number
 

@@ -17,7 +17,7 @@ from app.corpus import store
 from app.corpus.jobs.queue import JobQueue
 from app.corpus.jobs.records import Job
 from app.corpus.jobs.supervisor import Supervisor
-from app.corpus.jobs.uploads import remove_spent_uploads, store_uploads, upload_folder
+from app.corpus.jobs.uploads import abandon_upload, remove_spent_uploads, store_uploads, upload_folder
 from app.corpus.library import Library
 from app.errors import Unavailable
 from app.settings import Settings
@@ -66,6 +66,11 @@ class JobRunner:
         self.start()
         self._wake()
         return job
+
+    def delete(self, job_id: str) -> None:
+        """A finished job, with its result."""
+        self.queue.delete(self.queue.get_finished(job_id))
+        abandon_upload(self._settings, job_id)
 
     def stop(self) -> None:
         """A job under way goes back to the queue, and carries on from where it was."""

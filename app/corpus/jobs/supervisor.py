@@ -10,7 +10,7 @@ from contextlib import suppress
 from app.corpus.children import child_process
 from app.corpus.jobs.queue import JobQueue
 from app.corpus.jobs.records import Job
-from app.errors import Unavailable
+from app.errors import NotFound, Unavailable
 from app.settings import Settings
 
 # The exit code of a job that met an outage, and is to be tried again.
@@ -32,14 +32,20 @@ class Supervisor:
 
     def run(self, job: Job) -> None:
         log.info("Job %s (%s) started, attempt %d", job.id, job.kind, job.attempt)
-        exit_code = self._watch(job)
+        try:
+            self._settle(job, self._watch(job))
+            status: str = self._queue.get(job.id).status
+        except NotFound:
+            status = "deleted"
+        log.info("Job %s is %s", job.id, status)
+
+    def _settle(self, job: Job, exit_code: int | None) -> None:
         if exit_code == TRY_LATER:
             # A pause, or the job would be started again and again while the outage lasts.
             self._stopping.wait(self._settings.job_lease_seconds / 3)
         elif exit_code:
             self._count_crash(job, exit_code)
         self._queue.release(job)
-        log.info("Job %s is %s", job.id, self._queue.get(job.id).status)
 
     def _watch(self, job: Job) -> int | None:
         """None if the process had to be stopped."""

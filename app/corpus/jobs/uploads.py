@@ -1,15 +1,17 @@
 """Where uploaded files wait for their job: in the data folder, or in SQL when other hosts share the store."""
 
+import os
 import re
 import shutil
 import time
+from contextlib import AbstractContextManager, suppress
 from itertools import count
 from pathlib import Path
 
 from sqlalchemy import Connection, delete, insert, select
 
 from app.corpus.database import Database
-from app.corpus.disk import disk_full, is_full
+from app.corpus.disk import disk_full, file_lock, is_full
 from app.corpus.jobs.queue import JobQueue
 from app.corpus.jobs.records import UNFINISHED, Job
 from app.corpus.tables import job_files, jobs
@@ -69,16 +71,28 @@ def _fetch(database: Database, job: Job, folder: Path) -> None:
                 file.write(row.block)
 
 
+def uploads_kept(settings: Settings, wait_seconds: float) -> AbstractContextManager[None]:
+    """Nobody else removes an upload meanwhile. Raises TimeoutError."""
+    return file_lock(settings.data_dir / "uploads.lock", wait_seconds)
+
+
+def abandon_upload(settings: Settings, job_id: str) -> None:
+    """Its job is deleted, so only its age can tell it from an upload that is still arriving."""
+    with suppress(FileNotFoundError):
+        os.utime(upload_folder(settings, job_id), (0, 0))
+
+
 def remove_spent_uploads(settings: Settings, database: Database) -> None:
     for folder in settings.data_dir.glob("uploads/*"):
         job_id, _, holder = folder.name.partition(".")
         try:
             job = JobQueue(database).get(job_id)
             spent = job.is_finished or holder not in ("", job.holder)
-        except NotFound:  # Still arriving, or cut off by a kill.
-            spent = folder.exists() and time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS
+        except NotFound:  # Still arriving, cut off by a kill, or deleted.
+            spent = bool(holder) or (folder.exists() and time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS)
         if spent:
-            shutil.rmtree(folder, ignore_errors=True)
+            with suppress(TimeoutError), uploads_kept(settings, 0):
+                shutil.rmtree(folder, ignore_errors=True)
     has_files = jobs.c.id.in_(select(job_files.c.job_id))
     with database.reading() as connection:
         finished = connection.scalars(select(jobs.c.id).where(has_files, jobs.c.status.not_in(UNFINISHED))).all()

@@ -101,7 +101,7 @@ async function deleteDocument(collection, id, title) {
 
 async function deleteCollection(collection) {
   const { documents: size } = await get(path`collections/${collection}`);
-  const consequence = `Its ${counted(size, "document")} will go with it. This cannot be undone.`;
+  const consequence = `Its ${counted(size, "document")}, tables and pairs will go with it. This cannot be undone.`;
   if (!(await confirmDeletion(`Delete the collection ${collection}?`, consequence))) return;
   await remove(path`collections/${collection}`);
   announce(`Deleted ${collection}.`);

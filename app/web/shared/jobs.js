@@ -26,6 +26,7 @@ export class JobList {
   constructor(element, { heading, titles, tally, results, onEnd }) {
     Object.assign(this, { element, titles, tally, results, onEnd });
     fill(element, el("h2", heading), this.#list, this.#older).hidden = true;
+    addEventListener("collection-deleted", ({ detail }) => this.#forget(detail));
   }
 
   async refresh() {
@@ -45,7 +46,7 @@ export class JobList {
       tabIndex: -1,
       ariaLabel: `${this.titles[job.kind]} ${job.collection}`,
     });
-    card.dataset.created = job.created_at;
+    Object.assign(card.dataset, { created: job.created_at, collection: job.collection });
     this.#cards.set(job.id, card);
     this.#list.insertBefore(
       card,
@@ -54,6 +55,11 @@ export class JobList {
     this.element.hidden = false;
     if (isOwn) announce(`Started: ${card.ariaLabel}.`);
     this.#follow(job, card, isOwn);
+  }
+
+  #forget(collection) {
+    for (const card of [...this.#list.children]) if (card.dataset.collection === collection) card.remove();
+    this.element.hidden = !this.#list.children.length;
   }
 
   #showOlder() {

@@ -1,4 +1,4 @@
-"""Stands between medspan and a real server, to be unplugged, or to add the TLS and password that it lacks."""
+"""Stands between medspan and a real server, to be unplugged, to hang, or to add TLS and a password."""
 
 import select
 import socket
@@ -13,6 +13,7 @@ class Relay:
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.url = url.replace(f":{self._target.port}", f":{self._listener.getsockname()[1]}")
         self.is_up = True
+        self.is_hung = False
         threading.Thread(target=self._accept, daemon=True).start()
 
     def close(self):
@@ -38,6 +39,8 @@ class Relay:
                 source = select.select([client, server], [], [])[0][0]
                 if not (data := source.recv(1 << 16)) or not self.is_up:
                     return
+                if self.is_hung:
+                    continue
                 if required not in data:
                     client.sendall(b"HTTP/1.1 401 Unauthorized\r\nContent-Length: 0\r\n\r\n")
                     return

@@ -1,3 +1,4 @@
+import logging
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -5,15 +6,15 @@ from contextlib import closing
 import pytest
 from sqlalchemy import select
 
-from app.corpus import importing
+from app.corpus import importing, purging
 from app.corpus.batch import Batch
 from app.corpus.jobs import runner, supervisor, uploads
 from app.corpus.jobs.queue import JobQueue
 from app.corpus.jobs.records import Superseded
 from app.corpus.jobs.uploads import upload_folder
 from app.corpus.library import Library
-from app.corpus.tables import job_files
-from app.errors import NotFound
+from app.corpus.tables import job_files, job_rows
+from app.errors import Conflict, NotFound
 from app.worker import run_job
 from tests.corpus.contract.helpers import HEPARIN, assert_done_once, queue_import, start, wait_for, write_upload
 
@@ -142,7 +143,42 @@ def test_a_cancelled_or_retaken_job_writes_nothing_more(settings, library, queue
     now = queue.cancel("job") if takeover == "cancel" else queue.claim(job)
     run_job(job, settings, library)
     assert queue.get("job") == now
-    assert sum(collection.documents for collection in library.collections()) == 0
+    assert library.collections() == []
+
+
+@pytest.mark.parametrize("made_again", [False, True])
+def test_a_deleted_collection_takes_its_jobs_results_and_uploads(settings, library, queue, made_again):
+    library.upsert("c", [HEPARIN])
+    deleted = library.collection("c")
+    for name, collection in (("pairs", "c"), ("kept", "other")):
+        queue.save(queue.claim(queue.add(name, "qa-pairs", collection, {})), 0.5, {}, [name] * 201)
+    running, download = queue.claim(queue_import(settings, queue, 10)), queue.rows("pairs")
+    next(download)
+    library.delete_collection("c")
+    if made_again:
+        library.upsert("c", [])
+    run_job(running, settings, library)
+    assert [collection.documents for collection in library.collections()] == [0] * made_again
+    with pytest.raises(NotFound):
+        list(download)
+    uploads.remove_spent_uploads(settings, library.database)
+    assert not list(settings.data_dir.glob("uploads/*"))
+    queue.add("new", "qa-pairs", "c", {})
+    with library.database.writing() as connection:
+        purging.hide(connection, deleted)  # As a second request that had waited for the first would.
+        assert set(connection.scalars(select(job_rows.c.job_id))) == {"kept"}
+    assert [job.id for job in queue.latest(10)] == ["new", "kept"]
+
+
+def test_only_a_finished_job_can_be_deleted(settings, library, queue, jobs):
+    job = queue.claim(queue_import(settings, queue, 10))
+    with pytest.raises(Conflict, match="still running"):
+        jobs.delete("job")
+    run_job(job, settings, library)
+    jobs.delete("job")
+    uploads.remove_spent_uploads(settings, library.database)
+    assert (queue.latest(10), list(settings.data_dir.glob("uploads/*"))) == ([], [])
+    assert library.collection("c").documents == 9
 
 
 @pytest.fixture
@@ -159,6 +195,17 @@ def test_cancelling_stops_a_worker_that_hangs(settings, queue, jobs, hanging_job
     queue.cancel("job")
     wait_for(lambda: not upload_folder(settings, "job").exists())
     assert queue.get("job").status == "cancelled"
+
+
+def test_deleting_a_collection_stops_its_worker_without_an_error(settings, library, queue, jobs, hanging_jobs, caplog):
+    caplog.set_level(logging.INFO, supervisor.__name__)
+    library.upsert("c", [HEPARIN])
+    queue_import(settings, queue, 10)
+    jobs.start()
+    wait_for(lambda: "Job job (import) started, attempt 1" in caplog.messages)
+    library.delete_collection("c")
+    wait_for(lambda: "Job job is deleted" in caplog.messages)
+    assert "Jobs are waiting" not in caplog.text
 
 
 def test_a_job_whose_process_keeps_dying_fails(settings, queue, jobs, monkeypatch):

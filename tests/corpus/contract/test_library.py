@@ -5,7 +5,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 
 from app.corpus import engine, purging
 from app.corpus.documents import Document
@@ -31,6 +31,31 @@ def test_upsert_and_delete_show_in_search_at_once(library):
     assert (found(library, "statin"), library.collection("c").documents) == ([], 1)
     with pytest.raises(NotFound):
         library.delete("c", "b")
+
+
+def test_a_doi_that_two_papers_share_names_the_older(library):
+    older, newer = (Document(pmid, "insulin", metadata={"pmid": pmid, "doi": "10.1/x"}) for pmid in "21")
+    library.upsert("c", [older, newer])
+    library.upsert("c", [Document("2", "corrected", metadata=older.metadata)])
+    assert library.get("c", "10.1/x").id == "2"
+
+
+def test_a_stale_index_never_gives_another_collections_document(library):
+    library.upsert("c", [HEPARIN])
+    library.upsert("other", [])
+    with library.database.writing() as connection:
+        connection.execute(update(documents).values(collection_key=library.collection("other").key))
+    assert found(library, "heparin") == []
+
+
+@pytest.mark.mixes("sqlite+tantivy")
+def test_a_damaged_text_is_reported_without_quoting_it(library):
+    library.upsert("c", [HEPARIN])
+    with library.database.writing() as connection:
+        connection.exec_driver_sql("UPDATE documents SET text = text || CAST(x'ff' AS TEXT)")
+    with pytest.raises(Unavailable, match="damaged") as refusal:
+        library.get("c", "b")
+    assert "heparin" not in refusal.value.detail
 
 
 def test_the_last_of_a_repeated_id_wins(library):

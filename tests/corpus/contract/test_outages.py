@@ -10,6 +10,7 @@ from fastapi.testclient import TestClient
 from pydantic import SecretStr
 
 from app.api.application import create_app
+from app.corpus import hanging
 from app.corpus.documents import Document
 from app.corpus.jobs.queue import JobQueue
 from app.corpus.jobs.runner import JobRunner
@@ -96,6 +97,19 @@ def test_losing_a_lock_with_its_connection_is_no_error(settings, relay):
         link.is_up = True
         with library.database.lock("name", 10):
             assert library.collections() == []
+
+
+def test_a_database_that_hangs_is_an_outage_and_a_slow_one_is_not(settings, relay, monkeypatch):
+    monkeypatch.setattr(hanging, "_QUIET_SECONDS", 0.2)
+    link = relay("database_url")
+    with closing(Library(changed(settings, database_url=f"{link.url}&connect_timeout=2"))) as library:
+        with pytest.raises(Outage, match="timeout"), library.writing("c", create=True) as batch:
+            batch.connection.exec_driver_sql("SELECT pg_sleep(0.8)")
+            batch.put(INSULIN)
+            link.is_hung = True
+        assert link.is_hung
+        link.is_hung = False
+        assert library.upsert("c", [INSULIN]).added == 1
 
 
 def test_any_node_will_do(settings, relay):
