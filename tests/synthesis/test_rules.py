@@ -56,6 +56,7 @@ def test_a_claim_becomes_a_question(ask, text, question, answer):
         "We hypothesised that ramipril prevents migraine.",
         "Forty patients had an unsafe swallow.",
         "Blood pressure was measured weekly.",
+        "Penicillamine chelates copper and is used to treat Wilson disease.",
     ],
 )
 def test_what_is_not_claimed_is_not_asked(ask, text):

@@ -81,7 +81,8 @@ def _parsed(claim: Span, setting: str, topic: Span | None) -> Iterator[Clause]:
         subject, predicates = group(claim, found, "name"), part(claim, found.end())
         if _GLOSSED.match(text) and _PREDICATE.match(masked(predicates)) and not _NO_SUBJECT.search(found["name"]):
             yield Clause(subject, "", "is", part(claim, 0, 0), group(claim, found, "gloss"), "")
-    elif places := main_verb(text):
+    # After "and", the verb is a second one: the first is unknown, and would be taken for part of the subject.
+    elif (places := main_verb(text)) and not text[: places[0]].endswith(" and "):
         subject, predicates = part(claim, 0, places[0]), part(claim, places[0])
     else:
         return
