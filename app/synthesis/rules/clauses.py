@@ -82,7 +82,7 @@ def _parsed(claim: Span, setting: str, topic: Span | None) -> Iterator[Clause]:
         if _GLOSSED.match(text) and _PREDICATE.match(masked(predicates)) and not _NO_SUBJECT.search(found["name"]):
             yield Clause(subject, "", "is", part(claim, 0, 0), group(claim, found, "gloss"), "")
     # After "and", the verb is a second one: the first is unknown, and would be taken for part of the subject.
-    elif (places := main_verb(text)) and not text[: places[0]].endswith(" and "):
+    elif (places := main_verb(text)) and not text[: places[0]].endswith(" and"):
         subject, predicates = part(claim, 0, places[0]), part(claim, places[0])
     else:
         return
