@@ -9,6 +9,11 @@ from sklearn.pipeline import Pipeline
 from training.folds import Fold
 
 
+def row_chances(model: Pipeline, matrices: Sequence[NDArray]) -> list[list[float]]:
+    predicted = model.predict_proba(np.concatenate(matrices))[:, 1]
+    return [part.tolist() for part in np.split(predicted, np.cumsum([len(each) for each in matrices])[:-1])]
+
+
 def out_of_fold(
     questions: Sequence[str], matrices: Sequence[NDArray], fit: Callable[[list[int]], Pipeline], folds: int
 ) -> list[list[float]]:
@@ -17,7 +22,5 @@ def out_of_fold(
     for fold in (Fold(number + 1, folds) for number in range(folds)):
         if held := [at for at, question in enumerate(questions) if fold.holds(question)]:
             model = fit([at for at, question in enumerate(questions) if not fold.holds(question)])
-            predicted = model.predict_proba(np.concatenate([matrices[at] for at in held]))[:, 1]
-            parts = np.split(predicted, np.cumsum([len(matrices[at]) for at in held])[:-1])
-            chances.update(zip(held, (part.tolist() for part in parts), strict=True))
+            chances.update(zip(held, row_chances(model, [matrices[at] for at in held]), strict=True))
     return [chances[at] for at in range(len(questions))]

@@ -35,8 +35,6 @@ class Run:
     seconds: float = float("inf")
     label: str = "Training"
     seconds_between_saves: float = 60.0
-    # Much faster on processors that have the instructions, and much slower on the rest.
-    bfloat16_on_cpu: bool = False
 
 
 def training_device() -> torch.device:

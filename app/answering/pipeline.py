@@ -21,7 +21,6 @@ from app.errors import TooLarge
 from app.inference.catalogue import active_bundle
 from app.inference.loading import BackgroundLoad
 from app.inference.model import PlainStage, StageModel
-from app.inference.sessions import CPU
 from app.inference.urgency import current_work
 from app.settings import Settings
 from app.text.sentences import asking_part
@@ -55,11 +54,9 @@ class Answerer:
     @property
     def models(self) -> dict[str, StageModel]:
         """The stages that are loaded."""
-        scorers = (self._lister.bundle, self._summariser.bundle)
         models: list[StageModel] = [
             *map(PlainStage, [*self._finder.bundles.values(), self._classifier.bundle]),
-            *(PlainStage(bundle, CPU, "fp32") for bundle in scorers),
-            *(self._finder.selector, self._finder.reader_model, self._reranker),
+            *(self._finder.selector, self._finder.reader_model, self._reranker, self._lister, self._summariser),
             *([self.judge.loaded.model] if self.judge.loaded else []),
         ]
         return {model.bundle.manifest.stage: model for model in models}

@@ -49,8 +49,7 @@ class BackgroundLoad(Generic[Model]):
     def get(self, *, patient: bool = True) -> Model:
         attempt = self.start()
         if not patient and not attempt.done():
-            downloads = self._bundle and self._bundle.manifest.base and self._is_unbuilt()
-            seconds = _PATIENCE_WITH_A_DOWNLOAD_SECONDS if downloads else _PATIENCE_SECONDS
+            seconds = _PATIENCE_WITH_A_DOWNLOAD_SECONDS if self._base_needed() else _PATIENCE_SECONDS
             if not wait([attempt], seconds).done:
                 raise NotYet(f"{self._stage}_loading", f"{self._progress()} Try again shortly; {self._meanwhile}.")
         return attempt.result()
@@ -64,13 +63,13 @@ class BackgroundLoad(Generic[Model]):
 
     def _progress(self) -> str:
         name = f"The {self._stage} {self._bundle.name}" if self._bundle else f"The {self._stage}"
-        base = self._bundle and self._is_unbuilt() and self._bundle.manifest.base
+        base = self._base_needed()
         return f"{name} is {_download_states.get(base, 'downloading') if base else 'loading'}."
 
     def _load(self, attempt: Future[Model]) -> None:
         try:
-            if self._bundle and self._bundle.manifest.base and self._is_unbuilt():
-                _download(self._bundle.manifest.base)
+            if base := self._base_needed():
+                _download(base)
             self.loaded = self._open_model()
         except Exception as error:  # raised again in whoever waits for it
             with self._lock:
@@ -78,6 +77,10 @@ class BackgroundLoad(Generic[Model]):
             attempt.set_exception(error)
         else:
             attempt.set_result(self.loaded)
+
+    def _base_needed(self) -> HubWeights | None:
+        """The hub weights that the bundle has yet to be built from."""
+        return self._bundle.manifest.base if self._bundle and self._is_unbuilt() else None
 
     def _is_unbuilt(self) -> bool:
         if self._bundle is None:

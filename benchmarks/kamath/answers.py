@@ -11,8 +11,9 @@ from app.evaluation.metrics import BIOASQ_RANKS
 from app.inference.bundle import Bundle
 from benchmarks.kamath.retrained import other_stages
 from benchmarks.kamath.study import EDITIONS, TESTED, Study, editions_before
+from training.cross_validation import row_chances
 from training.rerankers.algorithms import ALGORITHMS
-from training.rerankers.lists import AnswerList, answer_lists, fit, predicted_chances
+from training.rerankers.lists import AnswerList, answer_lists, fit
 from training.rerankers.readings import GIVEN, Case, Reading, read_out_of_fold
 
 # Each question's best answers, by its id.
@@ -60,7 +61,7 @@ def reranked_answers(study: Study, readers: Readers) -> dict[str, Ranked]:
 
 def _reranked(algorithm: str, seen: Sequence[AnswerList], unseen: Sequence[AnswerList]) -> Ranked:
     ranker, ranked = fit(seen, algorithm, _GROUPS, seed=0), {}
-    for each, chances in zip(unseen, predicted_chances(ranker, unseen, _GROUPS), strict=True):
+    for each, chances in zip(unseen, row_chances(ranker, [each.matrix(_GROUPS) for each in unseen]), strict=True):
         groups, _ = ranked_groups(each.groups, chances)
         ranked[each.case.question.id] = [each.texts[group[0]] for group in groups[:BIOASQ_RANKS]]
     return ranked

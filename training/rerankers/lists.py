@@ -84,11 +84,6 @@ def fit(lists: Sequence[AnswerList], algorithm: str, groups: Sequence[str], seed
     )
 
 
-def predicted_chances(ranker: Pipeline, lists: Sequence[AnswerList], groups: Sequence[str]) -> list[list[float]]:
-    predicted = ranker.predict_proba(np.concatenate([each.matrix(groups) for each in lists]))[:, 1]
-    return [part.tolist() for part in np.split(predicted, np.cumsum([len(each.texts) for each in lists])[:-1])]
-
-
 def out_of_fold_chances(
     lists: Sequence[AnswerList], algorithm: str, groups: Sequence[str], seed: int
 ) -> list[list[float]]:
