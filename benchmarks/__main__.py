@@ -1,4 +1,4 @@
-"""`python -m benchmarks DATA_FOLDER [SUITE...]` measures medspan and rewrites the tables in docs/benchmarks.md."""
+"""`python -m benchmarks DATA_FOLDER [SUITE...]` measures medspan and rewrites the tables in the docs."""
 
 import argparse
 import sys
@@ -75,7 +75,7 @@ def main() -> None:
 
 def _parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder described in docs/benchmarks.md")
+    parser.add_argument("data", type=Path, help="the folder described in docs/benchmarks/data.md")
     parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)}; all by default")
     parser.add_argument("--split", choices=["dev", "test"], default="test", help="dev is a trial run: docs stay as is")
     parser.add_argument("--limit", type=int, metavar="N", help="a trial run on N questions: docs stay as is")
@@ -94,11 +94,18 @@ def _run_suite(name: str, options: argparse.Namespace) -> None:
     started = time.perf_counter()
     with tempfile.TemporaryDirectory(prefix="medspan-benchmark-") as folder:
         scratch = Path(folder)
-        result = SUITES[name](Run(options.data, scratch, DOCS if publishes else scratch, options.split, options.limit))
+        figures = DOCS / "benchmarks" if publishes else scratch
+        result = SUITES[name](Run(options.data, scratch, figures, options.split, options.limit))
     result += f"\n\n{provenance(name)}"
     print(f"\n## {name} ({time.perf_counter() - started:.0f} s)\n\n{result}\n", flush=True)
     if publishes:
-        replace_marked(DOCS / "benchmarks.md", name, result)
+        replace_marked(_page_of(name), name, result)
+
+
+def _page_of(suite: str) -> Path:
+    pages = [DOCS / "benchmarks.md", DOCS / "gpu.md", *DOCS.glob("benchmarks/*.md")]
+    marked = (page for page in pages if page.exists() and f"<!-- {suite} -->" in page.read_text("utf-8"))
+    return next(marked, pages[0])
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ def scores(settings: Settings, questions: Sequence[LabelledQuestion], by_f1: boo
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.transfer", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder described in docs/benchmarks.md")
+    parser.add_argument("data", type=Path, help="the folder described in docs/benchmarks/data.md")
     parser.add_argument("work", type=Path, help="a folder for the collection, pairs and bundles")
     parser.add_argument("domain", choices=["bioasq", "covid"])
     parser.add_argument("--teacher", help="a reader trained without dev")

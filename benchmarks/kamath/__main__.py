@@ -45,7 +45,7 @@ def main() -> None:
 
 def _parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.kamath", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder described in docs/benchmarks.md")
+    parser.add_argument("data", type=Path, help="the folder described in docs/benchmarks/data.md")
     parser.add_argument("experiments", nargs="*", help=f"any of {', '.join(EXPERIMENTS)}; all by default")
     parser.add_argument("--vectors", type=Path, required=True, help="what `medspan-train embeddings` wrote")
     parser.add_argument("--work", type=Path, required=True, help="where bundles, checkpoints and readings are kept")

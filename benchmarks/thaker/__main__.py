@@ -26,7 +26,7 @@ PARTS: dict[str, Callable[[Study], str]] = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.thaker", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder described in docs/benchmarks.md")
+    parser.add_argument("data", type=Path, help="the folder described in docs/benchmarks/data.md")
     parser.add_argument("work", type=Path, help="a folder for the vectors, bundles, pairs and checkpoints")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
     parser.add_argument(

@@ -53,7 +53,7 @@ class Study:
     def file(self, pattern: str) -> Path:
         for path in sorted(self.data.glob(pattern)):
             return path
-        raise NotFound("data_not_found", f"{self.data} has no {pattern}. docs/benchmarks.md describes the folder.")
+        raise NotFound("data_not_found", f"{self.data} has no {pattern}. docs/benchmarks/data.md describes the folder.")
 
     def settings(self, **bundles: Path) -> Settings:
         return Settings(data_dir=self.work / "service", **{stage: str(folder) for stage, folder in bundles.items()})

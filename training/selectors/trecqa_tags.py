@@ -56,7 +56,7 @@ def extraction_questions(data: Path, part: str, only_right_sentences: bool = Fal
 def _questions(data: Path, part: str) -> Iterator[tuple[str, str, list[TaggedSentence]]]:
     path = data / "trecqa" / "tagged" / f"{part}.xml.gz"
     if not path.is_file():
-        raise NotFound("data_not_found", f"{path} is missing. docs/benchmarks.md lists what the data folder holds.")
+        raise NotFound("data_not_found", f"{path} is missing. docs/benchmarks/data.md lists what the data folder holds.")
     for id_, body in _QUESTION.findall("\n".join(read_lines(path))):
         question, *candidates = (_sentence(block.split("\n")) for _, block in _SENTENCE.findall(body))
         yield id_, question.text, candidates
