@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
 .PHONY: run test test-engines bench
 
@@ -23,16 +23,17 @@ bench: .venv/developing
 	$(INSTALL) --editable ".[bench]"
 	$(BIN)/python -m benchmarks "$(DATA)" $(ARGS)
 
-$(BIN)/python:
+# Where Python's venv package is missing, a failed attempt leaves bin/python behind but no pip.
+$(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit("medspan needs Python 3.11 or later: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
 	$(PYTHON) -m venv .venv
 
-.venv/serving: pyproject.toml constraints.txt | $(BIN)/python
+.venv/serving: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing medspan into .venv"
 	$(INSTALL) --editable .
 	@touch $@
 
-.venv/developing: pyproject.toml constraints.txt | $(BIN)/python
-	@echo "Installing medspan and its development tools into .venv"
+.venv/developing: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing medspan and its development tools into .venv. PyTorch makes this several GB."
 	$(INSTALL) --editable ".[dev]"
 	@touch $@ .venv/serving
