@@ -6,7 +6,7 @@ const SPINNER_DELAY_MS = 200;
 
 export const empty = (title, ...advice) => el("div.empty", el("h3", title), el("p", advice));
 
-export const loading = (text) => el("p.loading", { role: "status" }, text);
+const loading = (text) => el("p.loading", { role: "status" }, text);
 
 export function failure(error, retry) {
   const withAnotherKey = async () => (await askForKey("read-only")) && retry();
