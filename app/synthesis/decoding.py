@@ -4,6 +4,8 @@ A generator has two graphs. `encoder.onnx` takes one row of `input_ids`, with `a
 any number of tensors, each with rows first. `decoder.onnx` takes those by name, the last `token_ids` and the prompts'
 `attention_mask`, and gives the next token's `logits`. Its output `next.NAME` is its input NAME at the next step: a
 key-value cache, or a recurrent state.
+
+From the first step to the last, those tensors stay on the decoder's device. Only tokens and logits cross.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -13,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnxruntime import InferenceSession
 
-from app.inference.runners import cpu_workers
+from app.inference.resident import ResidentGraph
 from app.synthesis.prompts import Prompt
 
 ENCODER_FILE = "encoder.onnx"
@@ -24,14 +26,16 @@ MAX_QUESTION_TOKENS = 48
 # Dropping finished rows copies every cache, so it waits until they are this share of the batch.
 _FINISHED_SHARE = 0.25
 
-Tensors = dict[str, NDArray]
+# Each is a NumPy array, or an OrtValue on the device.
+Tensors = dict[str, Any]
 # Given a question so far, it changes the next token's logits in place.
 Bias = Callable[[Sequence[int], NDArray[np.float32]], None]
 
 
 class Decoder:
     def __init__(self, encoder: InferenceSession, decoder: InferenceSession, config: Mapping[str, Any]) -> None:
-        self._encoder, self._decoder = _by_name(encoder), _by_name(decoder)
+        self._carried = {each.name for each in decoder.get_outputs() if each.name.startswith(NEXT)}
+        self._encoder, self._decoder = ResidentGraph(encoder), ResidentGraph(decoder, kept=self._carried)
         self._start, self._end, self._unknown = (config[f"{name}_token"] for name in ("start", "end", "unknown"))
 
     def decode(self, prompts: Sequence[Prompt], biases: Sequence[Bias] = ()) -> list[list[int]]:
@@ -50,8 +54,9 @@ class Decoder:
                 questions[row].append(token)
             if finished.all():
                 break
-            if finished.mean() >= _FINISHED_SHARE:
-                state = {name: tensor[~finished] for name, tensor in state.items()}
+            # A GPU takes a small batch's rows side by side, so there a finished row costs less than dropping it.
+            if finished.mean() >= _FINISHED_SHARE and not self._decoder.is_on_gpu:
+                state = {name: np.asarray(tensor)[~finished] for name, tensor in state.items()}
                 rows, finished = rows[~finished], finished[~finished]
         return questions
 
@@ -61,26 +66,17 @@ class Decoder:
         for prompt in prompts:
             ids, answer = np.array([[prompt.token_ids], [prompt.answer_mask]], np.int64)
             first = {"token_ids": np.array([[self._start]], np.int64), "attention_mask": np.ones_like(ids)}
-            rows.append(self._encoder({"input_ids": ids, "answer_mask": answer}) | first)
-        return {name: _stacked([row[name] for row in rows]) for name in rows[0]}
+            rows.append(self._encoder.run({"input_ids": ids, "answer_mask": answer}) | first)
+        state: Tensors = {name: _stacked([np.asarray(row[name]) for row in rows]) for name in rows[0]}
+        # What the first step replaces may be empty, and is left for that step to copy.
+        replaced = {"token_ids", *(name.removeprefix(NEXT) for name in self._carried)}
+        return state | {name: self._decoder.on_device(state[name]) for name in state.keys() - replaced}
 
     def step(self, state: Tensors) -> NDArray[np.float32]:
-        """The logits of each row's next token. Moves `state` on, but for its `token_ids`."""
-        outputs = self._decoder(state)
-        logits = outputs.pop("logits")
-        state.update({name.removeprefix(NEXT): tensor for name, tensor in outputs.items()})
-        return logits
-
-
-def _by_name(session: InferenceSession) -> Callable[[Tensors], Tensors]:
-    inputs, outputs = ([each.name for each in side] for side in (session.get_inputs(), session.get_outputs()))
-
-    def run(tensors: Tensors) -> Tensors:
-        # A step at a time on the models' pool, where questions go first and abandoned work stops.
-        values = cpu_workers().submit(session.run, outputs, {name: tensors[name] for name in inputs}).result()
-        return dict(zip(outputs, values, strict=True))
-
-    return run
+        """The logits of each row's next token. Moves `state` on, but for its `token_ids`, a NumPy array."""
+        outputs = self._decoder.run(state)
+        state.update({name.removeprefix(NEXT): outputs[name] for name in self._carried})
+        return outputs["logits"].numpy()
 
 
 def _stacked(rows: Sequence[NDArray]) -> NDArray:

@@ -9,10 +9,7 @@ import pytest
 
 from app.api import body_limit, exchange, lanes
 from app.errors import TimedOut
-from app.inference.devices import PROBE_GRAPH
-from app.inference.sessions import open_session
 from app.inference.urgency import UrgentFirstPool, Work, current_work, helper_threads
-from app.synthesis.decoding import Decoder
 
 QUESTION = {"question": "What reverses opioid overdose?", "passages": [{"text": "Naloxone reverses opioid overdose."}]}
 BODY = json.dumps(QUESTION).encode()
@@ -154,14 +151,3 @@ def test_the_cores_go_to_questions_first_and_never_to_abandoned_work():
     go.set()
     bulk.result()
     assert done == ["first", "second", "bulk"] and isinstance(abandoned.exception(), TimedOut)
-
-
-def test_the_generator_runs_on_that_pool_too():
-    session = open_session(PROBE_GRAPH)
-    decoder = Decoder(session, session, dict.fromkeys(["start_token", "end_token", "unknown_token"], 0))
-    token = current_work.set(Work(is_bulk=True, is_abandoned=True))
-    try:
-        with pytest.raises(TimedOut):
-            decoder.step({"row": None})
-    finally:
-        current_work.reset(token)
