@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from app.errors import Unavailable
+from app.inference.batching import GpuRunner
 from app.inference.bundle import TOKENIZER_FILE, Bundle
 from app.inference.cache import ensure_built, usable_precision
 from app.inference.devices import choose_device
 from app.inference.pairs import PairEncoder
-from app.inference.runners import CpuRunner, GpuRunner
+from app.inference.runners import CpuRunner
 from app.inference.sessions import CUDA, open_session
 from app.settings import Settings
 
