@@ -43,6 +43,7 @@ class Settings(BaseSettings):
     read_key: SecretStr | None = None
     allowed_hosts: str = ""
     root_path: str = Field("", pattern=r"^(/[A-Za-z0-9._~-]*)*$")
+    processes: int = Field(1, ge=1, le=256)
     max_queue: int = Field(128, ge=0)
     deadline_seconds: float = Field(120, gt=0, allow_inf_nan=False)
     bulk_deadline_seconds: float = Field(3600, gt=0, allow_inf_nan=False)

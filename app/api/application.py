@@ -11,10 +11,11 @@ from app.api.keys import describe_keys
 from app.api.metrics import Metrics
 from app.api.page import add_page
 from app.api.problems import PROBLEM_RESPONSES, handle_problems
+from app.api.siblings import Siblings
 from app.service import Service
 
 
-def create_app(service: Service) -> FastAPI:
+def create_app(service: Service, siblings: Siblings | None = None) -> FastAPI:
     app = FastAPIOffline(
         title="medspan",
         version=version("medspan"),
@@ -25,8 +26,9 @@ def create_app(service: Service) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
     )
     app.state.service = service
+    app.state.siblings = siblings
     app.state.check_engines = status.SharedCheck(lambda: service.library.check())
-    app.state.metrics = metrics = Metrics()
+    app.state.metrics = metrics = Metrics(siblings)
     service.record_stages = metrics.record_stages
     app.add_middleware(Gate, service, app.routes, metrics)
     if service.settings.needs_key:

@@ -28,14 +28,12 @@ log = logging.getLogger(__name__)
 
 class Gate:
     def __init__(self, app: ASGIApp, service: Service, routes: Sequence[BaseRoute], metrics: Metrics) -> None:
-        lanes = make_lanes(service.settings)
-        metrics.watch(lanes.values())
         self._app = app
         self._metrics = metrics
         self._calls = Calls(routes)
         self._sites = Sites(service.settings)
         self._keys = Keys(service.settings)
-        self._admission = Admission(app, service, lanes)
+        self._admission = Admission(app, service, make_lanes(service.settings, metrics))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -67,7 +65,7 @@ class Gate:
 
     def _record(self, exchange: Exchange, call: Call, seconds: float) -> None:
         status, queued = exchange.status or _CLIENT_LEFT, exchange.queued_seconds
-        self._metrics.record_request(call, status, seconds, queued)
+        self._metrics.record_request(call.method, call.route, status, seconds, queued)
         is_routine = call.policy and not call.policy.lane and (status < 400 or status == Unavailable.status)
         fields = {
             "method": call.method,

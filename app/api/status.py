@@ -47,6 +47,8 @@ async def health() -> Status:
 async def ready(request: Request, service: ServiceDep) -> Status:
     """200 while every kind of question can be answered, and the engines are up; else a 503 that says why."""
     service.check_ready()
+    if siblings := request.app.state.siblings:
+        siblings.check_ready()
     try:
         await request.app.state.check_engines()
     except Unavailable as error:

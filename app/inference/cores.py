@@ -5,11 +5,19 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+_sharers = 1
+
+
+def share_cores(processes: int) -> None:
+    """This process is one of several that serve side by side. Call it before any pool of threads is made."""
+    global _sharers
+    _sharers = processes
+
 
 def usable_cores(cgroups: Path = Path("/sys/fs/cgroup"), membership: Path = Path("/proc/self/cgroup")) -> int:
     """A container sees all of the host's cores, so its CPU quota counts as well as its affinity."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min([cores, *_quotas(cgroups, membership)])
+    return math.ceil(min([cores, *_quotas(cgroups, membership)]) / _sharers)
 
 
 def _quotas(cgroups: Path, membership: Path) -> list[int]:

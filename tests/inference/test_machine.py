@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from app.inference.cores import usable_cores
+from app.inference.cores import share_cores, usable_cores
 from app.inference.devices import PROBE_GRAPH, choose_device
 from app.inference.sessions import CPU, open_session
 
@@ -28,6 +28,16 @@ def test_threads_follow_the_containers_quota(tmp_path, monkeypatch, files, expec
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(content)
     assert usable_cores(tmp_path, tmp_path / "own") == expected
+
+
+@pytest.mark.parametrize(("processes", "expected"), [(4, 4), (5, 4), (32, 1)])
+def test_a_servers_processes_divide_the_cores(tmp_path, monkeypatch, processes, expected):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(16)), raising=False)
+    share_cores(processes)
+    try:
+        assert usable_cores(tmp_path, tmp_path / "own") == expected
+    finally:
+        share_cores(1)
 
 
 def test_a_cpu_gets_integer_weights():
