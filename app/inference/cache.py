@@ -1,22 +1,21 @@
 """The cache of built models."""
 
 import os
+import shutil
 from pathlib import Path
-
-from filelock import FileLock
-from rich.console import Console
-from rich.progress import track
 
 from app.errors import Unavailable
 from app.inference.bundle import GRAPH_FILE, Bundle
 from app.inference.devices import Precision
 
 # Raise it when `compile_model` changes what it writes.
-_BUILD_VERSION = 1
+_BUILD_VERSION = 2
 
 
 def usable_precision(bundle: Bundle, precision: Precision) -> Precision:
-    return "fp32" if precision == "fp16" and bundle.manifest.config.get("overflows_fp16") else precision
+    """A recurrent model, which alone names an `architecture`, has no layer that building converts."""
+    config = bundle.manifest.config
+    return "fp32" if "architecture" in config or (precision == "fp16" and config.get("overflows_fp16")) else precision
 
 
 def built_path(bundle: Bundle, precision: Precision, cache_dir: Path, graph: str = GRAPH_FILE) -> Path:
@@ -44,16 +43,28 @@ def ensure_built(bundle: Bundle, precision: Precision, cache_dir: Path, graph: s
 
 
 def _build(bundle: Bundle, precision: Precision, graph: str, path: Path) -> None:
+    import onnx
+    from filelock import FileLock
+    from rich.console import Console
+    from rich.progress import track
+
     from app.inference.compile import compile_model
 
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):
-        if not path.exists():
-            label, console = f"Building {bundle.name} ({precision})", Console(stderr=True)
-            model = compile_model(bundle, precision, lambda names: track(names, label, console=console), graph)
-            partial = path.with_suffix(".partial")
-            with partial.open("wb") as file:
-                file.write(model.SerializeToString())
-                file.flush()
+        if path.exists():
+            return
+        label, console = f"Building {bundle.name} ({precision})", Console(stderr=True)
+        model = compile_model(bundle, precision, lambda names: track(names, label, console=console), graph)
+        partial, weights = path.with_suffix(".partial"), path.with_suffix(".weights")
+        shutil.rmtree(partial, ignore_errors=True)
+        partial.mkdir()
+        # Made here, or onnx would let no other user read it.
+        (partial / weights.name).touch()
+        # Weights in a file of their own are mapped, so a model opens at once and processes share its embeddings.
+        onnx.save(model, partial / path.name, save_as_external_data=True, location=weights.name)
+        for target in (weights, path):
+            with (partial / target.name).open("r+b") as file:
                 os.fsync(file.fileno())
-            partial.replace(path)
+            (partial / target.name).replace(target)
+        partial.rmdir()

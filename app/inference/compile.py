@@ -38,7 +38,20 @@ def compile_model(bundle: Bundle, precision: Precision, track: Track = iter, fil
         from onnxruntime.transformers.float16 import convert_float_to_float16
 
         return convert_float_to_float16(model, keep_io_types=True, disable_shape_infer=True)
+    if precision in _LARGEST_INTEGER:
+        _split_skip_norms(graph)
     return model
+
+
+def _split_skip_norms(graph: onnx.GraphProto) -> None:
+    """On a CPU the fused operator takes eight times as long as its parts, which made it a fifth of a reader's time."""
+    for index, node in reversed(list(enumerate(graph.node))):
+        if node.op_type == "SkipLayerNormalization":
+            values, skipped, scale, shift, bias = node.input
+            epsilon, biased, summed = helper.get_node_attr_value(node, "epsilon"), f"{values}.biased", f"{values}.sum"
+            node.CopyFrom(helper.make_node("LayerNormalization", [summed, scale, shift], node.output, epsilon=epsilon))
+            graph.node.insert(index, helper.make_node("Add", [biased, skipped], [summed]))
+            graph.node.insert(index, helper.make_node("Add", [values, bias], [biased]))
 
 
 def _place(graph: onnx.GraphProto, name: str, values: NDArray, precision: Precision) -> Tensors:

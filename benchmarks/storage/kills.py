@@ -58,6 +58,10 @@ def _kill_while_writing(server: Server, ledger: Ledger, after_seconds: float) ->
     killer.join()
 
 
+def _contents(model: Path) -> list[bytes]:
+    return [model.read_bytes(), model.with_suffix(".weights").read_bytes()]
+
+
 def _kill_builds(scratch: Path, kills: int, choice: random.Random) -> None:
     pull, whole, broken = ("models", "pull", _SMALL_MODEL), scratch / "whole", scratch / "broken"
     with launch(scratch, *pull, cache_dir=str(whole)) as build:
@@ -71,15 +75,15 @@ def _kill_builds(scratch: Path, kills: int, choice: random.Random) -> None:
         with launch(scratch, *pull, cache_dir=str(broken)) as build:
             wait_for(lock.exists, 0.02)
             if kills == 1:  # The file is written in a moment, which chance would miss.
-                partial.unlink(missing_ok=True)
+                shutil.rmtree(partial, ignore_errors=True)
                 wait_for(lambda: partial.exists() or built.exists(), 0.002)
             else:
                 time.sleep(choice.uniform(0, seconds))
             build.kill()
         if built.exists():  # Too late to count.
-            expect(built.read_bytes() == model.read_bytes(), "a model is whole or absent")
+            expect(_contents(built) == _contents(model), "a model is whole or absent")
             shutil.rmtree(broken)
         else:
             kills -= 1
     medspan(scratch, *pull, cache_dir=str(broken))
-    expect(built.read_bytes() == model.read_bytes(), "a model is built right after kills")
+    expect(_contents(built) == _contents(model), "a model is built right after kills")

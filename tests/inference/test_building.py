@@ -11,6 +11,9 @@ from app.errors import MedspanError
 from app.inference.bundle import MANIFEST_FILE, Bundle
 from app.inference.cache import built_path, ensure_built
 from app.inference.catalogue import active_bundle, find_bundle, shipped_bundles
+from app.inference.devices import choose_device
+from app.inference.model import PairModel
+from app.inference.runners import Row
 from app.settings import Settings
 from app.synthesis.round_trip import SCEPTIC
 
@@ -21,8 +24,9 @@ def test_an_interrupted_build_started_twice_more_builds_once_and_then_needs_no_h
     bundle = find_bundle("tinyroberta-squad2")
     for precision in ("int8", "int7"):
         left_over = built_path(bundle, precision, tmp_path).with_suffix(".partial")
-        left_over.parent.mkdir(exist_ok=True)
-        left_over.write_bytes(b"half a model")
+        left_over.mkdir(parents=True)
+        for folder in (left_over, left_over.parent):
+            (folder / left_over.with_suffix(".weights").name).write_bytes(b"half a model")
     environment = {**os.environ, "MEDSPAN_CACHE_DIR": str(tmp_path)}
     pull = [*MEDSPAN, "models", "pull", bundle.name]
     builders = [subprocess.Popen(pull, env=environment, stderr=subprocess.PIPE, text=True) for _ in range(2)]
@@ -64,3 +68,13 @@ def test_a_plain_pull_builds_the_reader_that_checks_generated_pairs(monkeypatch)
     monkeypatch.setattr("app.inference.cache.ensure_built", lambda bundle, *_: built.append(bundle.name))
     models.pull()
     assert {"tinyroberta-bioasq", "flan-t5-questions", SCEPTIC} <= set(built)
+
+
+def test_weights_that_are_cut_short_are_refused_not_mapped(tmp_path):
+    bundle, settings = find_bundle("cross-encoder-selector"), Settings(cache_dir=tmp_path)
+    built = ensure_built(bundle, choose_device("cpu", "auto").precision, tmp_path)
+    os.truncate(built.with_suffix(".weights"), 100_000)
+    with pytest.raises(MedspanError, match=f"Deleting {built}"):
+        PairModel(bundle, settings)
+    built.unlink()
+    assert PairModel(bundle, settings).run([Row([101, 102], [0, 0])])
