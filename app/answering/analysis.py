@@ -1,6 +1,6 @@
 """What kind of answer a question expects."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -71,9 +71,9 @@ class QuestionAnalyser:
     def features(self, parsed: QuestionPhrases) -> QuestionFeatures:
         return question_features(parsed, self._general, self._domain, self._terminology)
 
-    def similarity(self, lexical: str | None, answer_text: str) -> float:
-        """The cosine between the lexical answer type and a candidate's words; 0 when there is nothing to compare."""
-        return self._domain.cosine(lexical, answer_text) if lexical else 0.0
+    def similarities(self, lexical: str | None, answers: Sequence[str]) -> list[float]:
+        """The cosine between the lexical answer type and each answer's words; 0 when there is nothing to compare."""
+        return self._domain.cosines(lexical or "", answers)
 
 
 def _read_vectors(bundle: Bundle, name: str) -> WordVectors:

@@ -5,8 +5,6 @@ import re
 from app.text.spelling import NUMBER_WORDS, without_article
 from app.text.terminology import Terminology
 
-COARSE_CLASSES = ("abbreviation", "description", "entity", "human", "location", "numeric")
-
 _MONTHS = "january|february|march|april|may|june|july|august|september|october|november|december"
 _NUMERIC = re.compile(
     rf"""(?:(?:about|around|approximately|nearly|almost|over|under|between|from|in|up\ to|at\ least|(?:more|less)\ than

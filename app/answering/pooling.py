@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from app.answering.records import Answer, Candidate
-from app.text.spelling import without_article
+from app.text.spelling import with_molar_spelled_out, without_article
 from app.text.terms import STOP_WORDS, search_terms
 
 # Above 1, so that agreement between passages counts for more than one passage's certainty.
@@ -32,7 +32,7 @@ def pool(candidates: Sequence[Candidate]) -> list[Answer]:
     groups: dict[str, list[Candidate]] = {}
     for candidate in candidates:
         if not _says_nothing(text := wording(candidate)):
-            groups.setdefault(text.lower(), []).append(candidate)
+            groups.setdefault(with_molar_spelled_out(text).lower(), []).append(candidate)
     evidence = [distinct_places(group) for group in groups.values()]
     total = 1 + sum(map(mass, evidence))
     answers = [Answer(wording(each[0]), mass(each) / total, each) for each in evidence]

@@ -72,6 +72,9 @@ class Sentence:
     def text(self) -> str:
         return f"{self.lead_in.quote} {self.span.quote}" if self.lead_in else self.span.quote
 
+    def scored(self, score: float) -> "Sentence":
+        return Sentence(self.span, self.lead_in, self.position, self.document_rank, score)
+
     def quoted_whole(self) -> "Candidate":
         return Candidate(self.span, self.span, 0.0, self.score)
 

@@ -7,7 +7,6 @@ If the manifest names a scheme of `answer_types`, the cross-encoder reads text m
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,4 +77,4 @@ class Selector:
 
 
 def _ranked(sentences: Sequence[Sentence], scores: NDArray) -> list[Sentence]:
-    return [replace(sentences[at], score=float(scores[at])) for at in best_first(scores)]
+    return [sentences[at].scored(float(scores[at])) for at in best_first(scores)]

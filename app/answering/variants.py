@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from app.text.abbreviations import Abbreviation, find_abbreviations
-from app.text.spelling import spelling_key, spelling_tokens, without_article
+from app.text.spelling import spelling_key, spelling_tokens, with_molar_spelled_out, without_article
 from app.text.terminology import Concept, Terminology
 
 # Words that a name can gain or lose and still mean the same.
@@ -50,6 +50,7 @@ class Namer:
         self._settled: dict[str, list[str]] = {}
 
     def name(self, text: str) -> Name:
+        text = with_molar_spelled_out(text)
         plain = self._without_asides(without_article(text).rstrip(".,;: "))
         readings = [plain, *self._spelled_out(plain)]
         # The passages' own definition overrules what a vocabulary takes the same letters for.

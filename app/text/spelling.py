@@ -6,8 +6,11 @@ Compiled terminologies hold these keys, so a change here needs a new KEY_VERSION
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
+
+from app.text.memo import Memo
 
 KEY_VERSION = 1
 
@@ -35,9 +38,9 @@ _BRITISH = [
     (re.compile(pattern), american)
     for pattern, american in [
         (r"[ao]e(?=..)", "e"),
-        (r"(?<=...)our", "or"),
-        (r"(?<=...[iy])s(?=e$|e[dr]$|ing$|ation)", "z"),
-        (r"(?<=..[tb])re$", "er"),
+        (r"our(?<=...our)", "or"),
+        (r"s(?<=...[iy]s)(?=e$|e[dr]$|ing$|ation)", "z"),
+        (r"re$(?<=..[tb]re)", "er"),
         (r"sulph", "sulf"),
         (r"leuc(?=[oe])", "leuk"),
     ]
@@ -57,6 +60,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _INSIDE_WORD = re.compile(r"(?<=[^\W_])[^\W_]|(?<=\d)[.·]\d|(?<=\d[.·])\d|(?<=\d),\d{3}|(?<=\d,)\d{3}")
+_MOLAR = re.compile(r"(\d(?:\s?[mµμunpf]|\s))M\b")
 _ARTICLE = re.compile(r"^\s*(?:[Tt]he\s+|[Aa]n\s+|a\s+|A\s+(?=[a-z]{3}))(?=\S)")
 
 
@@ -69,7 +73,11 @@ class Token(NamedTuple):
     end: int
 
 
-def spelling_tokens(text: str) -> list[Token]:
+def spelling_tokens(text: str) -> tuple[Token, ...]:
+    return _tokens_by_phrase[text]
+
+
+def _tokens(text: str) -> tuple[Token, ...]:
     tokens: list[Token] = []
     previous, previous_end = "", 0
     for match in _TOKEN.finditer(text):
@@ -80,15 +88,26 @@ def spelling_tokens(text: str) -> list[Token]:
         between_numbers = previous[-1:].isdigit() and key[:1].isdigit()
         tokens.append(Token(key, _joint(text[previous_end:start]) if between_numbers else "", start, end))
         previous, previous_end = key, end
-    return tokens
+    return tuple(tokens)
 
 
-def joined_key(tokens: list[Token]) -> str:
+# A request asks about each of its candidate answers several times.
+_tokens_by_phrase = Memo(_tokens, entries=2000, characters=250)
+
+
+def joined_key(tokens: Sequence[Token]) -> str:
     return "".join([token.joint + token.key for token in tokens])[len(tokens[0].joint) :] if tokens else ""
 
 
 def spelling_key(text: str) -> str:
+    if text.isascii() and text.isalpha():
+        return _word_key(text, False, False)
     return joined_key(spelling_tokens(text))
+
+
+def with_molar_spelled_out(text: str) -> str:
+    """So that 5 mM and 5 mm still differ in lower case."""
+    return _MOLAR.sub(r"\1molar", text) if "M" in text else text
 
 
 def without_article(text: str) -> str:
@@ -120,7 +139,7 @@ def _joint(gap: str) -> str:
 def _word_key(word: str, numbered: bool, before_digit: bool) -> str:
     if word[-1].isdecimal():
         return ("0" if word[0] == "." else "") + word.replace(",", "").replace("·", ".")
-    plain = "".join(_plain_character(character) for character in unicodedata.normalize("NFKD", word))
+    plain = word if word.isascii() else "".join(map(_plain_character, unicodedata.normalize("NFKD", word)))
     lower = plain.lower()
     parts = lower.replace("-", " ").split()
     if parts and all(part in NUMBER_WORDS for part in parts):
@@ -146,6 +165,8 @@ def _singular(word: str) -> str:
     if word.endswith("s") and len(word) > 2 and word[-2].isupper():
         return word[:-1].lower()
     lower = word.lower()
+    if not lower.endswith(("s", "e")):
+        return lower
     return lower[:-3] + "y" if len(lower) > 4 and lower.endswith("ies") else _PLURAL.sub("", lower)
 
 

@@ -3,7 +3,7 @@
 import json
 import lzma
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -110,7 +110,7 @@ class Terminology:
     def _names(self) -> list[bytes]:
         return lzma.decompress(self._file(NAMES_FILE).read_bytes()).split(b"\n")
 
-    def _longest_mention(self, text: str, tokens: list[Token]) -> Mention | None:
+    def _longest_mention(self, text: str, tokens: Sequence[Token]) -> Mention | None:
         keys = {len(key): key for key in self._keys.prefixes(joined_key(tokens))}
         start, length, longest = tokens[0].start, -len(tokens[0].joint), max(keys, default=0)
         mention, previous = None, tokens[0]

@@ -7,6 +7,8 @@ from itertools import chain, pairwise
 
 import Stemmer
 
+from app.text.memo import Memo
+
 # Raise this with any change to the terms produced: indexes built with another version rebuild themselves.
 ANALYSER_VERSION = 2
 
@@ -43,8 +45,6 @@ _PIECE = re.compile(r"\d+(?:\.\d+)*|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+")
 _PLURAL_ACRONYM = re.compile(r"\w*[A-Z]{2}s|[b-df-hj-np-tv-xz]{3,}s")
 _LETTER_A = re.compile(r" a\b(?:(?<=itamin a)|(?<=epatitis a)|(?<=nfluenza a)|(?<=emophilia a))")
 _LONGEST_TERM = 64
-_LONGEST_CACHED_WORD = 100
-_CACHED_WORDS = 170_000
 
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
@@ -61,21 +61,6 @@ def search_terms(text: str) -> list[str]:
     return list(chain.from_iterable(map(_terms_by_word.__getitem__, words)))
 
 
-class _TermsByWord(dict[str, tuple[str, ...]]):
-    """A cache that is emptied when full. A hit costs less than in `lru_cache`, and hits are most of an import."""
-
-    def __missing__(self, word: str) -> tuple[str, ...]:
-        terms = _word_terms(word)
-        if len(self) >= _CACHED_WORDS:
-            self.clear()
-        if len(word) <= _LONGEST_CACHED_WORD:
-            self[word] = terms
-        return terms
-
-
-_terms_by_word = _TermsByWord()
-
-
 def _word_terms(word: str) -> tuple[str, ...]:
     if not word.isascii():
         word = unicodedata.normalize("NFKD", word.replace("™", "")).translate(_PLAIN_SPELLING)
@@ -84,6 +69,9 @@ def _word_terms(word: str) -> tuple[str, ...]:
         return _piece_terms(word)
     terms = chain.from_iterable(map(_compound_terms, _COMPOUND.findall(word)))
     return tuple(term[:_LONGEST_TERM] for term in terms)
+
+
+_terms_by_word = Memo(_word_terms, entries=170_000)
 
 
 def _compound_terms(compound: str) -> list[str]:

@@ -1,7 +1,8 @@
 """Small quantised word vectors, for comparing phrases by meaning."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -29,12 +30,22 @@ class WordVectors:
 
     def mean(self, words: Iterable[str]) -> np.ndarray:
         """The mean of the words' unit vectors; zero if none is known."""
-        found = (self._rows.get(word.lower(), self._rows.get(stand_in(word))) for word in words)
-        vectors = self.vectors[[row for row in found if row is not None]].astype(np.float32)
-        vectors /= np.maximum(np.sqrt((vectors * vectors).sum(axis=1, keepdims=True)), 1)
+        vectors = self._unit_vectors(self._known_rows(words))
         return vectors.sum(axis=0) / max(len(vectors), 1)
 
-    def cosine(self, one: str, other: str) -> float:
-        first, second = self.mean(vector_words(one)), self.mean(vector_words(other))
-        length = np.sqrt((first @ first) * (second @ second))
-        return float(first @ second / length) if length else 0.0
+    def cosines(self, phrase: str, others: Sequence[str]) -> list[float]:
+        """0 where either has no known word."""
+        rows = [self._known_rows(vector_words(text)) for text in (phrase, *others)]
+        owners = np.repeat(np.arange(len(rows)), [len(each) for each in rows])
+        sums = np.zeros((len(rows), self.vectors.shape[1]), np.float32)
+        np.add.at(sums, owners, self._unit_vectors(list(chain.from_iterable(rows))))
+        sums /= np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
+        return (sums[1:] @ sums[0]).tolist()
+
+    def _known_rows(self, words: Iterable[str]) -> list[int]:
+        found = (self._rows.get(word.lower(), self._rows.get(stand_in(word))) for word in words)
+        return [row for row in found if row is not None]
+
+    def _unit_vectors(self, rows: list[int]) -> np.ndarray:
+        vectors = self.vectors[rows].astype(np.float32)
+        return vectors / np.maximum(np.sqrt((vectors * vectors).sum(axis=1, keepdims=True)), 1)

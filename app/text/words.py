@@ -36,4 +36,4 @@ def tidy_span(text: str, start: int, end: int) -> tuple[int, int] | None:
         if closing >= 0 and not _BRACKET.search(text, end, closing):
             return tidy_span(text, start, closing + 1)
         return tidy_span(text, start + 1, end) if opened[0] == start else tidy_span(text, start, opened[0])
-    return (start, end) if any(character.isalnum() for character in text[start:end]) else None
+    return (start, end) if any(map(str.isalnum, text[start:end])) else None

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.answering.analysis import QuestionAnalyser
-from app.answering.answer_class import COARSE_CLASSES, answer_class
+from app.answering.answer_class import answer_class
 from app.inference.bundle import Bundle
 from app.shipped_files import MODELS_DIR
 
@@ -49,8 +49,9 @@ def test_the_lexical_type_has_its_concepts(analyser, terminology):
     [("drug", "imatinib", "BRCA1"), ("antibody", "zorbatumab", "liver"), ("gene", "ZRB7", "psoriasis")],
 )
 def test_answers_of_the_lexical_type_are_more_similar_even_when_unknown(analyser, lexical, near, far):
-    assert analyser.similarity(lexical, near) > analyser.similarity(lexical, far)
-    assert analyser.similarity(None, near) == analyser.similarity(lexical, "?") == 0
+    to_near, to_far, to_nothing = analyser.similarities(lexical, [near, far, "?"])
+    assert to_near > to_far
+    assert analyser.similarities(None, [near]) == [to_nothing] == [0]
 
 
 @pytest.mark.parametrize(
@@ -77,6 +78,6 @@ def test_what_class_an_answer_looks_like(terminology, text, expected):
 )
 def test_any_text_gets_probabilities(analyser, words):
     found = analyser.analyse(" ".join(words))
-    assert tuple(found.coarse_probabilities) == COARSE_CLASSES
+    assert " ".join(found.coarse_probabilities) == "abbreviation description entity human location numeric"
     assert sum(found.coarse_probabilities.values()) == pytest.approx(1)
     assert sum(found.group_probabilities.values()) == pytest.approx(1)

@@ -33,6 +33,8 @@ DIFFERENT = [
     ("type 1 diabetes", "type 2 diabetes"),
     ("5 mg", "50 mg"),
     ("5 mg", "5 μg"),
+    ("5 mM", "5 mm"),
+    ("10nM", "10nm"),
     ("CD4+", "CD4-"),
     ("CD4", "CD4-"),
     ("CD4+ T cells", "CD4− T cells"),

@@ -42,6 +42,14 @@ def test_an_enumeration_is_split_and_its_variants_merged(demo_client):
     assert {each["document_id"] for each in rifampicin["evidence"]} == {"0", "1"}
 
 
+@pytest.mark.parametrize("opening", ["\n", "\r\n", "\n  "])
+def test_a_list_may_have_an_item_a_line(demo_client, opening):
+    items = ["nausea", "skin rash", "headache", "dry mouth"]
+    text = opening.join(["Side effects of zorafenib:", *items])
+    answers = ask(demo_client, "List the side effects of zorafenib.", [text])["answers"]
+    assert {answer["text"] for answer in answers} == set(items)
+
+
 def test_the_question_can_set_the_number_of_items(demo_client):
     assert len(ask(demo_client, "Name two first-line drugs for tuberculosis.", TUBERCULOSIS)["answers"]) == 2
 

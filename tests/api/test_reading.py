@@ -142,3 +142,19 @@ def test_repeated_sentences_make_only_so_much_reading(ask):
     text = " ".join(shuffle.choices(sentences, k=20_000))
     (answer,) = ask(METFORMIN, text, top_k=1)
     assert answer["text"] == "AMPK" and len(answer["evidence"]) <= 201
+
+
+@pytest.mark.parametrize("label", ["BACKGROUND: ", "METHODS AND RESULTS: ", "Conclusions: "])
+def test_a_section_label_is_never_part_of_an_answer(ask, label):
+    answers = ask("What reverses opioids?", f"{label}Naloxone reverses opioids.", min_score=0, top_k=50)
+    assert place(answers[0]) == ("Naloxone", len(label), len(label) + 8)
+    assert all(each["start"] >= len(label) for answer in answers for each in answer["evidence"])
+
+
+def test_a_name_before_a_colon_can_be_the_answer(ask):
+    assert ask("Which tool aligns long reads?", "LORAL: a tool that aligns long reads.")[0]["text"] == "LORAL"
+
+
+def test_units_that_differ_in_case_stay_apart(ask):
+    answers = ask("What was the value?", "The value was 5 mM.", "The value was 5 mm.", min_score=0)
+    assert {"5 mM", "5 mm"} <= {answer["text"] for answer in answers}

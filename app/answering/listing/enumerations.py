@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from statistics import median
 
 from app.text.terms import STOP_WORDS
 from app.text.words import tidy_span
@@ -15,6 +16,8 @@ _BREAK = re.compile(
     """,
     re.VERBOSE,
 )
+_BREAK_OR_LINE_END = re.compile(_BREAK.pattern.replace("(?P<joins>", r"(?P<joins>\n|"), re.VERBOSE)
+_LONGEST_ITEM_LINE = 45
 _MARKER = re.compile(r"(?:\(?(?:\d{1,2}|[a-h]|[ivx]{1,4})\)|\d{1,2}\.|[-•*])\s+")
 _SPACED_WORD = re.compile(r"\S+")
 _LOOSE = STOP_WORDS | {"both", "either", "also", "other", "especially", "particularly", "mainly", "respectively", "etc"}
@@ -36,7 +39,8 @@ def pieces_of(sentence: str) -> list[Piece]:
     """An aside in brackets is a run of its own, and the run around it carries on afterwards."""
     pieces: list[Piece] = []
     runs, start, before = [0], 0, "edge"
-    for number, found in enumerate([*_BREAK.finditer(sentence), None], 1):
+    breaks = _BREAK_OR_LINE_END if _has_an_item_a_line(sentence) else _BREAK
+    for number, found in enumerate([*breaks.finditer(sentence), None], 1):
         after = (found.lastgroup or "") if found else "edge"
         end = found.start() if found else len(sentence)
         if found and after == "closes" and sentence.count("(", start, end) + sentence.count("[", start, end):
@@ -51,6 +55,12 @@ def pieces_of(sentence: str) -> list[Piece]:
             runs[-1] = number
         start, before = found.end() if found else end, after
     return pieces
+
+
+def _has_an_item_a_line(sentence: str) -> bool:
+    """The lines of wrapped prose are longer."""
+    lengths = [len(line.strip()) for line in sentence.splitlines()[1:]]
+    return len(lengths) > 1 and median(lengths[:-1]) <= _LONGEST_ITEM_LINE
 
 
 def trimmed(sentence: str, start: int, end: int) -> tuple[int, int] | None:

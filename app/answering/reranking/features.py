@@ -48,22 +48,18 @@ def _presence(shortlist: Shortlist, index: int) -> Features:
 
 def _agreement(shortlist: Shortlist, index: int) -> Features:
     """How the answer fares inside each sentence, and how much it shares with the other answers."""
-    answer, own = shortlist.answers[index], shortlist.terms(shortlist.answers[index].text)
+    answer, own = shortlist.answers[index], shortlist.answer_terms[index]
     behind = [each.margin - shortlist.best_margin_beside(each) for each in answer.evidence]
     words = shortlist.words[index]
-    similar = same_start = same_end = 0.0
-    for other, other_words, share in zip(shortlist.answers, shortlist.words, shortlist.shares, strict=True):
-        terms = shortlist.terms(other.text)
-        similar += share * 2 * len(own & terms) / max(1, len(own) + len(terms))
-        same_start += share * (words[:1] == other_words[:1])
-        same_end += share * (words[-1:] == other_words[-1:])
+    others = zip(shortlist.answer_terms, shortlist.shares, strict=True)
+    similar = [share * 2 * len(both) / (len(own) + len(terms)) for terms, share in others if (both := own & terms)]
     return {
         "sentences_won": math.log1p(behind.count(0)),
         "behind_in_sentence": behind[0],
         "broad_support": math.log(sum(math.exp((each.margin - shortlist.best_margin) / 4) for each in answer.evidence)),
-        "similar_share": similar,
-        "same_start_share": same_start,
-        "same_end_share": same_end,
+        "similar_share": sum(similar),
+        "same_start_share": shortlist.share_by_start[words[:1]],
+        "same_end_share": shortlist.share_by_end[words[-1:]],
     }
 
 
@@ -85,7 +81,7 @@ def _answer_types(shortlist: Shortlist, index: int) -> Features:
     text, expected = shortlist.answers[index].text, shortlist.expected
     return {
         "answer_type_match": expected.coarse_probabilities.get(answer_class(text, shortlist.terminology), 0.0),
-        "lexical_type_cosine": shortlist.analyser.similarity(expected.lexical, text),
+        "lexical_type_cosine": shortlist.lexical_cosines[index],
         "holds_lexical_type": not shortlist.terms(expected.lexical or "").isdisjoint(shortlist.terms(text)),
         "expects_description": expected.coarse_probabilities.get("description", 0.0),
         "expects_number": expected.coarse_probabilities.get("numeric", 0.0),
@@ -106,14 +102,14 @@ def _semantics(shortlist: Shortlist, index: int) -> Features:
 
 def _variants(shortlist: Shortlist, index: int) -> Features:
     answer, group = shortlist.answers[index], shortlist.group_of[index]
-    together, lower = sum(shortlist.answers[member].score for member in group), answer.text.lower()
+    together = sum(shortlist.answers[member].score for member in group)
     return {
         "variants_gap": math.log(together / shortlist.answers[0].score),
         "share_of_variants": answer.score / together,
         "variant_count": math.log(len(group)),
         "beside_longest_variant": math.log(len(answer.text) / max(len(shortlist.answers[at].text) for at in group)),
-        "is_short_form": any(found.short == answer.text for found in shortlist.abbreviations),
-        "is_long_form": any(found.long.lower() == lower for found in shortlist.abbreviations),
+        "is_short_form": answer.text in shortlist.short_forms,
+        "is_long_form": answer.text.lower() in shortlist.long_forms,
     }
 
 
@@ -139,8 +135,8 @@ def _form(shortlist: Shortlist, index: int) -> Features:
     text = shortlist.answers[index].text
     words = text.lower().split()
     return {
-        "has_digit": any(character.isdigit() for character in text),
-        "capital_share": sum(character.isupper() for character in text) / len(text),
+        "has_digit": any(map(str.isdigit, text)),
+        "capital_share": sum(map(str.isupper, text)) / len(text),
         "has_bracket": "(" in text,
         "is_enumeration": ", " in text or "and" in words or "or" in words,
         "stop_word_share": sum(word in STOP_WORDS for word in words) / len(words),
@@ -163,10 +159,11 @@ FEATURE_GROUPS: dict[str, Callable[[Shortlist, int], Features]] = {
 
 
 def answer_features(shortlist: Shortlist, groups: Sequence[str]) -> list[Features]:
-    return [
-        {name: float(value) for group in groups for name, value in FEATURE_GROUPS[group](shortlist, index).items()}
-        for index in range(len(shortlist.answers))
-    ]
+    rows: list[Features] = [{} for _ in shortlist.answers]
+    for group in groups:
+        for index, row in enumerate(rows):
+            row |= FEATURE_GROUPS[group](shortlist, index)
+    return rows
 
 
 def as_matrix(rows: Sequence[Features], names: Sequence[str]) -> NDArray[np.float32]:

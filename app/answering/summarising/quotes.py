@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from app.answering.records import Selection, Sentence, Span
 from app.answering.sentence_features import Features, sentence_features
 from app.answering.term_table import TermTable
+from app.text.section_labels import after_label
 from app.text.sentences import refers_back
 from app.text.terms import search_terms
 
 SENTENCES_SCORED = 60
 
 _WORD = re.compile(r"[^\W_]+")
-_SECTION_LABEL = re.compile(r"[A-Z][A-Z &,/]{2,40}:\s*(?=\S)")
 _SUBJECT = re.compile(r"([^(),]{1,80}?)(?: \([^()]*\))?(?:,[^,]{1,80},)? (?:is|are|refers?) ")
 _DEFINITION_ASKED = re.compile(r"what (?:is|are) (?!the \w+ of )|define |describe ", re.IGNORECASE)
 _CUES = {
@@ -64,8 +64,7 @@ def quotes_of(selection: Selection) -> list[Quote]:
 
 
 def _unlabelled(span: Span) -> Span:
-    label = _SECTION_LABEL.match(span.source, span.start, span.end)
-    return span.between(label.end(), span.end) if label else span
+    return span.between(after_label(span.source, span.start, span.end), span.end)
 
 
 def quote_features(selection: Selection, quotes: list[Quote], table: TermTable) -> Features:

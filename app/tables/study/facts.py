@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from app.answering.excerpts import sentences_of
 from app.answering.records import Span
 from app.corpus.documents import Document
+from app.text.section_labels import after_label
 
 LONGEST_ABSTRACT = 40
 _OPENING_SENTENCES = 25
@@ -18,7 +19,6 @@ PEOPLE = (
     r"|families|eyes|mice|rats|rabbits|dogs|pigs|animals)"
 )
 _TYPESET_HYPHEN, _TYPESET_SPACE = re.compile("[\u2010\u2011]"), re.compile(r"[^\S ]")
-_LABEL = re.compile(r"[A-Z][A-Z ,/&'-]{2,40}: ?")
 _OTHER_WORK = re.compile(
     r"(?i)\b(?:(?:is|are|be) (?:\w+ ){0,2}needed|warranted|awaited|future|should"
     r"|(?:previous|recent|earlier|need for) (?:[\w-]+,? ){0,4}(?:stud|trial|report|work|meta)\w*"
@@ -62,5 +62,4 @@ def about_this_study(sentences: Sequence[Span]) -> list[Span]:
 
 
 def whole(sentence: Span) -> Fact:
-    label = _LABEL.match(sentence.quote)
-    return Fact(sentence.quote[label.end() if label else 0 :], sentence)
+    return Fact(sentence.quote[after_label(sentence.quote) :], sentence)
