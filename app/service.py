@@ -6,20 +6,23 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from app.answering.pipeline import Answerer
 from app.answering.records import Query, Result
 from app.corpus.documents import Document
-from app.corpus.jobs.runner import JobRunner
 from app.corpus.library import Library
 from app.errors import InvalidInput, MedspanError, Unavailable
 from app.inference.catalogue import DEFAULT_BUNDLES, active_bundle
 from app.inference.in_order import in_order
+from app.inference.loading import BackgroundLoad
 from app.inference.model import PlainStage, StageModel
 from app.inference.urgency import stop_if_abandoned
 from app.settings import Settings
-from app.synthesis.loading import Synthesisers
+
+if TYPE_CHECKING:
+    from app.corpus.jobs.runner import JobRunner
+    from app.synthesis.loading import Synthesisers
 
 DOCUMENTS_RETRIEVED = 10
 
@@ -33,18 +36,24 @@ class Service:
         self.settings = settings
         self.record_stages: Callable[[Mapping[str, float]], None] = lambda timings_ms: None
         self._answerer: Answerer | None = None
-        self.synthesisers = Synthesisers(settings, lambda: self.answerer)
         self._loading = threading.Lock()
-        self._loads_ahead = False
-        self._why_not_ready = "The models are loading. The first start also downloads and builds them."
+        self._load_ahead: BackgroundLoad[Answerer] | None = None
 
     @cached_property
     def library(self) -> Library:
         return Library(self.settings)
 
     @cached_property
-    def jobs(self) -> JobRunner:
+    def jobs(self) -> "JobRunner":
+        from app.corpus.jobs.runner import JobRunner
+
         return JobRunner(self.settings, self.library)
+
+    @cached_property
+    def synthesisers(self) -> "Synthesisers":
+        from app.synthesis.loading import Synthesisers
+
+        return Synthesisers(self.settings, lambda: self.answerer)
 
     @property
     def answerer(self) -> Answerer:
@@ -61,22 +70,24 @@ class Service:
 
     def load_in_background(self) -> None:
         """The reader first, so that other kinds of question are served while the judge downloads."""
+        reader = active_bundle("reader", self.settings)
+        ahead = BackgroundLoad("reader", reader, self.settings, lambda: self.answerer, "every question needs it")
+        self._load_ahead = ahead
 
         def load() -> None:
             try:
-                self.answerer.judge.get()
-            except Exception as error:  # or /ready would say "loading" for ever
-                self._why_not_ready = f"The models did not load: {error}"
-                log.error(self._why_not_ready, exc_info=not isinstance(error, MedspanError))
+                ahead.get().judge.get()
+            except Exception as error:
+                log.error("The models did not load: %s", error, exc_info=not isinstance(error, MedspanError))
 
-        self._loads_ahead = True
         threading.Thread(target=load, name="load-models", daemon=True).start()
 
     def check_ready(self) -> None:
-        if self._answerer is None:
-            raise Unavailable("not_ready", self._why_not_ready)
-        if self._loads_ahead:
-            self._answerer.judge.check()
+        if self._load_ahead:
+            self._load_ahead.check()
+            self.answerer.judge.check()
+        elif self._answerer is None:
+            raise Unavailable("not_ready", "The models load when the first question is asked.")
 
     def answer(self, query: Query) -> Result:
         stop_if_abandoned()
@@ -93,8 +104,7 @@ class Service:
 
     def _documents_for(self, query: Query) -> list[Document]:
         if query.passages is None:
-            collection = self.library.resolve(query.collection)
-            hits = self.library.search(collection, query.question, DOCUMENTS_RETRIEVED, query.filters)
+            hits = self.library.search(query.collection, query.question, DOCUMENTS_RETRIEVED, query.filters)
             return [hit.document for hit in hits]
         if query.collection is not None:
             raise InvalidInput("two_sources", "Give either passages or a collection, not both.")

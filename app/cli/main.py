@@ -1,5 +1,7 @@
 """The `medspan` command. Commands import their heavy dependencies when they run, which keeps `--help` quick."""
 
+import atexit
+import gc
 import os
 
 import typer
@@ -45,4 +47,7 @@ cli.add_typer(models, name="models")
 def main() -> None:
     # NumPy would start a thread for each of the host's cores, even in a container that may use two.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Collecting garbage among the imported modules, while they load and again at exit, is a fifth of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     run_command(cli)

@@ -59,7 +59,7 @@ class BackgroundLoad(Generic[Model]):
         if self.loaded is None:
             self.start()
             failure = f" The last try failed: {self.last_failure}" if self.last_failure else ""
-            raise NotYet("not_ready", self._progress() + failure)
+            raise NotYet("not_ready", f"{self._progress()} {self._meanwhile.capitalize()}.{failure}")
 
     def _progress(self) -> str:
         name = f"The {self._stage} {self._bundle.name}" if self._bundle else f"The {self._stage}"

@@ -20,6 +20,7 @@ YES_NO = {"question": "Does metformin activate AMPK?", "passages": PASSAGES, "ty
 class Hub:
     def __init__(self):
         self.begun, self.ends, self.failures = threading.Event(), threading.Event(), []
+        self.stage = "judge"
 
     def download(self, base, on_progress):
         if self.failures:
@@ -35,7 +36,9 @@ def hub(monkeypatch):
     monkeypatch.setattr(loading, "download", hub.download)
     monkeypatch.setattr(loading, "_download_states", {})
     monkeypatch.setattr(loading, "_PATIENCE_WITH_A_DOWNLOAD_SECONDS", 0.05)
-    monkeypatch.setattr(loading.BackgroundLoad, "_is_unbuilt", lambda _: not hub.ends.is_set())
+    monkeypatch.setattr(
+        loading.BackgroundLoad, "_is_unbuilt", lambda load: load._stage == hub.stage and not hub.ends.is_set()
+    )
     yield hub
     hub.ends.set()
 
@@ -70,6 +73,19 @@ def test_a_readiness_check_names_a_failed_download_and_tries_it_again(hub, servi
     with pytest.raises(Unavailable, match="The network is down"):
         service.check_ready()
     assert hub.begun.wait(10)
+
+
+def test_the_readers_download_is_retried_and_shows_its_progress(hub, service, caplog):
+    hub.stage = "reader"
+    hub.failures.append(Unavailable("download_failed", "The network is down."))
+    service.load_in_background()
+    while "The models did not load" not in caplog.text:
+        time.sleep(0.05)
+    with pytest.raises(Unavailable, match="The network is down"):
+        service.check_ready()
+    assert hub.begun.wait(10)
+    with pytest.raises(Unavailable, match=r"The reader \S+ is downloading: 250 of 1,000 MB"):
+        service.check_ready()
 
 
 def test_without_a_server_only_a_yes_no_question_loads_the_judge(hub, service):
