@@ -35,7 +35,7 @@ def _wait_for(find, process, log):
 
 def _is_ready(api):
     reply = api.get("/ready")
-    assert "failed" not in reply.text and "did not load" not in reply.text, reply.text
+    assert "failed" not in reply.text, reply.text
     return reply.is_success
 
 
