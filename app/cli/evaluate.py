@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 import typer
 
+from app.answering.records import Kind
 from app.cli.console import print_json, stderr, stdout
 from app.errors import InvalidInput
-from app.evaluation.bioasq import Kind
 
 if TYPE_CHECKING:
     from app.evaluation.scoring import Predictor, QuestionSet

@@ -3,9 +3,8 @@
 import json
 import re
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
-Kind = Literal["factoid", "list", "yesno", "summary"]
 Record = dict[str, Any]
 
 _PUBMED_ADDRESS = re.compile(r"(?:^|pubmed[^/]*/)(\d+)/?$")

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast, get_args
 
+from app.answering.records import Kind
 from app.corpus.documents import Document
 from app.errors import InvalidInput, NotFound
 from app.evaluation import pair_tables
-from app.evaluation.bioasq import Kind, Record, Snippet, cited_pmids, placed_snippets, pmid_of, strings_in, text_field
+from app.evaluation.bioasq import Record, Snippet, cited_pmids, placed_snippets, pmid_of, strings_in, text_field
 
 
 @dataclass(frozen=True, slots=True)

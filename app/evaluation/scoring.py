@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from app.answering.records import Kind
 from app.errors import InvalidInput, TooLarge
-from app.evaluation.bioasq import Kind, Snippet
+from app.evaluation.bioasq import Snippet
 from app.evaluation.datasets import LabelledQuestion, read_labelled
 from app.evaluation.metrics import factoid_scores, list_scores, squad_scores
 from app.evaluation.retrieval import document_scores, snippet_scores

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Literal
 
+from app.answering.records import Kind
 from app.errors import NotFound
-from app.evaluation.bioasq import Kind
 from app.evaluation.datasets import LabelledQuestion, read_labelled
 
 Split = Literal["train", "dev", "test"]
