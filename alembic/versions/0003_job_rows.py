@@ -33,3 +33,4 @@ def upgrade() -> None:
         if journal.exists():
             with journal.open("rb") as lines:
                 keep((job_id, number, json.loads(line)) for number, line in enumerate(lines) if line.endswith(b"\n"))
+            context.config.attributes["spent_files"].append(journal)

@@ -1,11 +1,11 @@
 """The SQL store: what SQLite and PostgreSQL both offer, and the choice between them."""
 
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
+from pydantic_core import from_json, to_json
 from sqlalchemy import Connection, Engine, create_engine, event
 from sqlalchemy.engine import ExceptionContext
 
@@ -48,8 +48,9 @@ class Database(ABC):
         """A driver's error as one that a user can act on; None for a fault of ours."""
 
     def _create_engine(self, url: str, connect: Callable[[], Any], **options: Any) -> Engine:
-        as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
-        engine = create_engine(url, creator=connect, json_serializer=as_json, hide_parameters=True, **options)
+        # Several times as fast as the json module on values this small.
+        codec = {"json_serializer": lambda value: to_json(value).decode(), "json_deserializer": from_json}
+        engine = create_engine(url, creator=connect, hide_parameters=True, **codec, **options)
 
         @event.listens_for(engine, "handle_error")
         def explain(context: ExceptionContext) -> MedspanError | None:
@@ -74,7 +75,8 @@ def open_database(settings: Settings) -> Database:
         detail = "MEDSPAN_DATABASE_URL must start with postgresql://, postgres:// or sqlite:///, or be unset."
         raise InvalidInput("unsupported_database", detail)
     try:
-        migrate(database, settings.data_dir)
+        for spent in migrate(database, settings.data_dir):
+            spent.unlink(missing_ok=True)
     except BaseException:
         database.close()
         raise

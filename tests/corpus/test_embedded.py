@@ -6,15 +6,13 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from alembic import command
-from alembic.config import Config
 
 from app.corpus.jobs.queue import JobQueue
 from app.corpus.jobs.uploads import new_upload_path
 from app.corpus.library import Library
+from app.corpus.migrating import upgrade
 from app.corpus.sqlite import SQLite
 from app.errors import DiskFull, Unavailable
-from app.shipped_files import MIGRATIONS_DIR
 from app.worker import run_job
 from tests.corpus.contract.helpers import HEPARIN, INSULIN, Document, assert_done_once, found, write_upload
 
@@ -98,11 +96,9 @@ def test_a_data_folder_from_before_job_rows_keeps_its_documents_results_and_uplo
     harvest = {"document": ["b", "heparin", None], "pairs": [], "dropped": {}}
     (settings.data_dir / "pairs").mkdir()
     (settings.data_dir / "pairs/pairs.jsonl").write_text(json.dumps(harvest) + '\n{"cut short')
-    config = Config()
-    config.set_main_option("script_location", str(MIGRATIONS_DIR))
+    (settings.data_dir / "pairs/of-a-command.jsonl").touch()
     with closing(SQLite(settings.data_dir / "medspan.sqlite3")) as old, old.writing() as connection:
-        config.attributes["connection"] = connection
-        command.upgrade(config, "0002")
+        upgrade(connection, "0002")
         for values in (
             "collections VALUES (1, 'old', 'abc', 1, 1)",
             "documents VALUES (1, 1, 'b', NULL, 1, x'00', NULL, '{}', '[]', 'heparin')",
@@ -116,5 +112,6 @@ def test_a_data_folder_from_before_job_rows_keeps_its_documents_results_and_uplo
         queue = JobQueue(library.database)
         assert library.search("old", "heparin")[0].document == HEPARIN
         assert [*queue.rows("done"), *queue.rows("pairs")] == [{"place": "a.ris", "cause": "no text"}, harvest]
+        assert [path.name for path in settings.data_dir.glob("pairs/*")] == ["of-a-command.jsonl"]
         run_job(queue.claim(queue.next_waiting(imports=True)), settings, library)
         assert_done_once(library, queue, 20)

@@ -10,6 +10,7 @@ from sqlalchemy import func, select, update
 from app.corpus import engine, purging
 from app.corpus.documents import Document
 from app.corpus.library import Counts, Library
+from app.corpus.migrating import upgrade
 from app.corpus.tables import SCHEMA_REVISION, collections, documents, schema
 from app.errors import InvalidInput, NotFound, Unavailable
 from app.shipped_files import MIGRATIONS_DIR
@@ -205,7 +206,11 @@ def test_processes_may_start_and_write_at_once_on_an_empty_store(settings, elsew
 
 def test_the_migrations_build_the_declared_schema(library):
     assert ScriptDirectory(str(MIGRATIONS_DIR)).get_current_head() == SCHEMA_REVISION
-    with library.database.reading() as connection:
+    with library.database.writing() as connection:
+        assert MigrationContext.configure(connection).get_current_revision() == SCHEMA_REVISION
+        schema.drop_all(connection)  # A new store was made from the declared schema itself.
+        connection.exec_driver_sql("DROP TABLE alembic_version")
+        upgrade(connection)
         assert compare_metadata(MigrationContext.configure(connection), schema) == []
 
 
