@@ -56,8 +56,7 @@ class RetrieveResponse(BaseModel):
 @router.post("/retrieve")
 def retrieve(request: RetrieveRequest, service: ServiceDep) -> RetrieveResponse:
     """The documents that best match a query, among those that pass the filters."""
-    library = service.library
-    hits = library.search(library.resolve(request.collection), request.query, request.top_k, request.filters)
+    hits = service.library.search(request.collection, request.query, request.top_k, request.filters)
     return RetrieveResponse(
         hits=[
             RetrievedDocument(

@@ -40,7 +40,7 @@ class Index(Protocol):
         """Harmless to repeat, which is how a crash before the revision is saved heals."""
 
     def search(self, terms: list[str], top_k: int, filters: Filters | None) -> list[tuple[int, float]] | None:
-        """Keys and scores, best first; None if the index has gone."""
+        """Keys and scores, best first; None if the index has gone. With no terms, every document matches."""
 
 
 class SearchEngine(Protocol):

@@ -27,8 +27,11 @@ class Indexes:
         # With PostgreSQL alone each host has its own index, which the other hosts' writes leave behind.
         self._gets_every_write = engine.is_shared or not database.is_shared
 
-    def search(self, collection: Collection, query: str, top_k: int, filters: Filters | None) -> dict[int, float]:
-        if not (terms := query_terms(query)):
+    def search(
+        self, collection: Collection, query: str | None, top_k: int, filters: Filters | None
+    ) -> dict[int, float]:
+        terms = query_terms(query or "")
+        if query is not None and not terms:
             return {}
         hits = self._for_search(collection).search(terms, top_k, filters)
         if hits is None:

@@ -24,7 +24,6 @@ from app.corpus.tables import collections
 from app.errors import Outage
 from app.settings import Settings
 
-DEFAULT_COLLECTION = "default"
 _EXPORT_PAGE = 200
 _SMALL_COLLECTION = 1000
 
@@ -63,26 +62,23 @@ class Library:
         with self.database.reading() as connection:
             return store.all_collections(connection)
 
-    def collection(self, name: str) -> Collection:
+    def collection(self, name: str | None) -> Collection:
+        """With no name, `default` or the only one there is."""
         with self.database.reading() as connection:
-            return store.get_collection(connection, name)
+            return store.default_collection(connection) if name is None else store.get_collection(connection, name)
 
     def resolve(self, name: str | None) -> str:
-        """The collection named; with no name, `default` or the only one there is."""
-        if name is not None:
-            return self.collection(name).name
-        existing = self.collections()
-        if any(collection.name == DEFAULT_COLLECTION for collection in existing):
-            return DEFAULT_COLLECTION
-        if len(existing) == 1:
-            return existing[0].name
-        raise store.missing_collection(f"No collection was named, and none is called {DEFAULT_COLLECTION!r}.", existing)
+        return self.collection(name).name
 
-    def search(self, collection: str, query: str, top_k: int = 10, filters: Filters | None = None) -> list[Hit]:
+    def search(
+        self, collection: str | None, query: str | None, top_k: int = 10, filters: Filters | None = None
+    ) -> list[Hit]:
+        """With no query, any documents that pass the filters."""
         found = self.collection(collection)
         scores = self.indexes.search(found, query, top_k, filters)
         with self.database.reading() as connection:
-            documents = {row.key: store.to_document(row) for row in store.rows_where(connection, found, "key", scores)}
+            rows = store.rows_where(connection, found, "key", scores)
+        documents = {row.key: store.to_document(row) for row in rows}
         return [Hit(documents[key], score) for key, score in scores.items() if key in documents]
 
     def get(self, collection: str, id_or_doi: str) -> Document:

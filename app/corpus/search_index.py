@@ -110,7 +110,8 @@ class SearchIndex:
     def search(self, terms: list[str], top_k: int, filters: Filters | None) -> list[tuple[int, float]] | None:
         if not (loaded := self._loaded):
             return None
-        wanted = Query.boolean_query([(Occur.Should, Query.term_query(_SCHEMA, "terms", t, "freq")) for t in terms])
+        any_term = [(Occur.Should, Query.term_query(_SCHEMA, "terms", term, "freq")) for term in terms]
+        wanted = Query.boolean_query(any_term) if terms else Query.all_query()
         if filters and (conditions := _conditions(filters)):
             unscored = [(Occur.Must, Query.const_score_query(condition, 0.0)) for condition in conditions]
             wanted = Query.boolean_query([(Occur.Must, wanted), *unscored])

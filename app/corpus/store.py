@@ -13,13 +13,23 @@ from app.corpus.documents import Document, Part, bare_doi
 from app.corpus.tables import collections, documents, removals
 from app.errors import InvalidInput, NotFound
 
+DEFAULT_COLLECTION = "default"
 _NAME = re.compile(r"[^\W_][\w.-]{0,63}")
 # Well under every engine's limit on the parameters of one statement.
 _VALUES_PER_STATEMENT = 5000
 # A deleted collection's row waits under such a name, which no user can give, until its documents are gone.
 HIDDEN_PREFIX = "."
 IS_HIDDEN = collections.c.name.startswith(HIDDEN_PREFIX)
+# Made once, since making a statement takes longer than running it.
+_ALL_COLLECTIONS = select(collections).where(~IS_HIDDEN).order_by(collections.c.name)
 _COLLECTION_BY_NAME = select(collections).where(collections.c.name == bindparam("name"))
+_OWN_DOCUMENTS = select(documents).where(documents.c.collection_key == bindparam("collection"))
+_DOCUMENTS_BY = {
+    "id": _OWN_DOCUMENTS.where(documents.c.id.in_(bindparam("values"))),
+    "doi": _OWN_DOCUMENTS.where(documents.c.doi.in_(bindparam("values"))),
+    # Keys are unique across collections, and naming one would steer SQLite off the primary key.
+    "key": select(documents).where(documents.c.key.in_(bindparam("values"))),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,8 +51,7 @@ def check_name(name: str) -> None:
 
 
 def all_collections(connection: Connection) -> list[Collection]:
-    query = select(collections).where(~IS_HIDDEN).order_by(collections.c.name)
-    return [Collection(*row) for row in connection.execute(query)]
+    return [Collection(*row) for row in connection.execute(_ALL_COLLECTIONS)]
 
 
 def find_collection(connection: Connection, name: str, to_change: bool = False) -> Collection | None:
@@ -55,10 +64,18 @@ def find_collection(connection: Connection, name: str, to_change: bool = False) 
 def get_collection(connection: Connection, name: str, to_change: bool = False) -> Collection:
     if collection := find_collection(connection, name, to_change):
         return collection
-    raise missing_collection(f"There is no collection {name!r}.", all_collections(connection))
+    raise _missing_collection(f"There is no collection {name!r}.", all_collections(connection))
 
 
-def missing_collection(cause: str, existing: list[Collection]) -> NotFound:
+def default_collection(connection: Connection) -> Collection:
+    if collection := find_collection(connection, DEFAULT_COLLECTION):
+        return collection
+    if len(existing := all_collections(connection)) == 1:
+        return existing[0]
+    raise _missing_collection(f"No collection was named, and none is called {DEFAULT_COLLECTION!r}.", existing)
+
+
+def _missing_collection(cause: str, existing: list[Collection]) -> NotFound:
     names = ", ".join(collection.name for collection in existing)
     remedy = f"Name one of: {names}." if names else "None exists yet: add documents with `medspan ingest FILE`."
     return NotFound("collection_not_found", f"{cause} {remedy}")
@@ -78,10 +95,8 @@ def chunks(values: Iterable[Any]) -> Iterator[list[Any]]:
 
 def rows_where(connection: Connection, collection: Collection, column: str, values: Iterable[Any]) -> list[Row[Any]]:
     """Oldest first."""
-    query = select(documents).where(documents.c[column].in_(bindparam("values")))
-    if column != "key":  # Keys are unique across collections, and naming one would steer SQLite off the primary key.
-        query = query.where(documents.c.collection_key == collection.key)
-    rows = (row for chunk in chunks(values) for row in connection.execute(query, {"values": chunk}))
+    asked = ({"collection": collection.key, "values": chunk} for chunk in chunks(values))
+    rows = (row for each in asked for row in connection.execute(_DOCUMENTS_BY[column], each).all())
     # An index that is older than a recovered database may hold keys that have gone to another collection.
     return sorted((row for row in rows if row.collection_key == collection.key), key=lambda row: row.key)
 
@@ -96,13 +111,13 @@ def get_row(connection: Connection, collection: Collection, id_or_doi: str) -> R
 def page(
     connection: Connection, collection: Collection, limit: int, offset: int = 0, after: str = ""
 ) -> list[Document]:
-    query = select(documents).where(documents.c.collection_key == collection.key, documents.c.id > after)
-    return [to_document(row) for row in connection.execute(query.order_by(documents.c.id).limit(limit).offset(offset))]
+    query = _OWN_DOCUMENTS.where(documents.c.id > after).order_by(documents.c.id).limit(limit).offset(offset)
+    return list(map(to_document, connection.execute(query, {"collection": collection.key}).all()))
 
 
 def written_since(connection: Connection, collection: Collection, revision: int) -> Iterator[tuple[int, Document]]:
-    query = select(documents).where(documents.c.collection_key == collection.key, documents.c.revision > revision)
-    for row in connection.execute(query.execution_options(yield_per=200)):
+    query = _OWN_DOCUMENTS.where(documents.c.revision > revision).execution_options(yield_per=200)
+    for row in connection.execute(query, {"collection": collection.key}):
         yield row.key, to_document(row)
 
 

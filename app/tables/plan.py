@@ -66,7 +66,10 @@ class TablePlan(RequestModel):
         return ((hit.document, rank / len(hits)) for rank, hit in enumerate(hits, 1))
 
     def _listed(self, library: Library, collection: str) -> Iterator[tuple[Document, float]]:
-        size = library.collection(collection).documents
-        for place, document in enumerate(library.documents(collection), 1):
+        size, documents = library.collection(collection).documents, library.documents(collection)
+        # The index finds a few papers at once. When many pass, the models take far longer than looking at every one.
+        if self.filters and len(hits := library.search(collection, None, MAX_HITS, self.filters)) < MAX_HITS:
+            size, documents = len(hits), iter(sorted((hit.document for hit in hits), key=lambda paper: paper.id))
+        for place, document in enumerate(documents, 1):
             if self.filters is None or self.filters.matches(document):
                 yield document, place / max(size, place)

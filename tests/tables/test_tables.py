@@ -3,6 +3,7 @@
 import json
 import time
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 from fastapi.testclient import TestClient
@@ -125,6 +126,15 @@ def test_a_resumed_job_keeps_its_rows_and_repeats_none(library):
 def test_papers_are_chosen(library, choice, expected):
     stored = json.loads(TablePlan(questions=QUESTIONS, **choice).model_dump_json())
     assert "".join(paper.id for paper, _ in TablePlan(**stored).papers(library, "papers")) == expected
+
+
+@pytest.mark.parametrize(("most_hits", "reads_all"), [(3, False), (2, True), (1, True)])
+def test_a_filter_reads_the_whole_collection_only_if_many_papers_pass(library, monkeypatch, most_hits, reads_all):
+    monkeypatch.setattr("app.tables.plan.MAX_HITS", most_hits)
+    monkeypatch.setattr(library, "page", Mock(wraps=library.page))
+    plan = TablePlan(questions=QUESTIONS, filters={"ids": ["b", "11"]})
+    assert [paper.id for paper, _ in plan.papers(library, "papers")] == ["a", "b"]
+    assert library.page.called == reads_all
 
 
 @pytest.mark.parametrize(

@@ -69,9 +69,9 @@ def search_body(terms: list[str], top_k: int, filters: Filters | None) -> dict[s
         conditions += [{"terms": {"labels": [*group]}} for group in filters.label_groups()]
         if years := filters.years:
             conditions.append({"range": {"year": {"gte": years[0], "lte": years[-1]}}})
-    wanted = {"match": {"terms": {"query": " ".join(terms[:_MOST_TERMS]), "boost": _SCORE_FACTOR}}}
+    wanted = {"query": " ".join(terms[:_MOST_TERMS]), "boost": _SCORE_FACTOR, "zero_terms_query": "all"}
     return {
-        "query": {"bool": {"must": wanted, "filter": conditions}},
+        "query": {"bool": {"must": {"match": {"terms": wanted}}, "filter": conditions}},
         "size": top_k,
         "sort": ["_score", "key"],
         "stored_fields": "_none_",

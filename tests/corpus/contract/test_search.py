@@ -105,7 +105,8 @@ def test_filters_select_the_same_documents_in_the_index_and_in_memory(library):
     library.upsert("c", PAPERS)
     for given_filters, expected in [*FILTERED, ({"ids": list(range(2, 30_000))}, "2 4")]:
         filters = Filters(**given_filters)
-        assert {hit.document.id for hit in library.search("c", "insulin", 10, filters)} == set(expected.split())
+        for query in ("insulin", None):
+            assert {hit.document.id for hit in library.search("c", query, 10, filters)} == set(expected.split())
         assert {paper.id for paper in PAPERS if filters.matches(paper)} == set(expected.split())
 
 
