@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from app.corpus.feeds import Feed
     from app.corpus.formats import Skipped
     from app.corpus.importing import Tally
-    from app.corpus.library import Library
+    from app.settings import Settings
 
 
 def ingest(
@@ -32,7 +32,6 @@ def ingest(
     """Add papers to a collection, from files or from PubMed. Running it again changes nothing."""
     from app.corpus.columns import parse_columns
     from app.corpus.feeds import file_feed, pubmed_feed
-    from app.corpus.library import Library
     from app.settings import Settings
 
     if bool(paths) == (pubmed is not None):
@@ -49,8 +48,7 @@ def ingest(
         feed = file_feed([Path(path) for path in paths], parse_columns(column or []))
     else:
         feed = pubmed_feed(as_typed(pubmed or ""), limit, settings)
-    with closing(Library(settings)) as library:
-        tally, skips = _import_with_progress(library, collection, feed)
+    tally, skips = _import_with_progress(settings, collection, feed)
     if as_json:
         print_json({"collection": collection, **asdict(tally), "skipped": [asdict(skip) for skip in skips]})
     else:
@@ -60,11 +58,12 @@ def ingest(
         raise InvalidInput("nothing_imported", f"Nothing could be imported. {cause}")
 
 
-def _import_with_progress(library: "Library", collection: str, feed: "Feed") -> tuple["Tally", list["Skipped"]]:
+def _import_with_progress(settings: "Settings", collection: str, feed: "Feed") -> tuple["Tally", list["Skipped"]]:
     from app.corpus.importing import Importer
+    from app.corpus.library import Library
 
     all_skips: list[Skipped] = []
-    with progress_bar("Importing", 1.0) as update:
+    with closing(Library(settings)) as library, progress_bar("Importing", 1.0) as update:
 
         def checkpoint(_connection: object, tally: "Tally", skips: list["Skipped"]) -> None:
             all_skips.extend(skips)

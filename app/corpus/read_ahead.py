@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from queue import Queue
+from typing import Any
 
 from app.corpus.children import child_process, receive_request
 from app.corpus.documents import Document
@@ -30,13 +31,15 @@ class ReadAhead(Iterator[Record]):
         self.place = self.path = ""
         self.bytes_done = 0
         self._records = self._receive((paths, columns))
+        next(self._records)  # Starts the process, which gets to work while this one opens the store.
 
     def __next__(self) -> Record:
         return next(self._records)
 
-    def _receive(self, request: object) -> Iterator[Record]:
+    def _receive(self, request: object) -> Iterator[Any]:
         with child_process(_PARSER, request, stdout=subprocess.PIPE) as parser:
             assert parser.stdout
+            yield
             try:
                 while (chunk := pickle.load(parser.stdout)) is not None:
                     for place, path, bytes_done, record in chunk:

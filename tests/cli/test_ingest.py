@@ -1,6 +1,8 @@
 """`medspan ingest`, `export`, `reindex` and `collections`."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -66,3 +68,16 @@ def test_a_mistake_is_named_and_creates_nothing(arguments, cause):
     with pytest.raises(MedspanError, match=cause):
         medspan("ingest", *arguments)
     assert medspan("collections") == ""
+
+
+def test_commands_that_need_no_model_load_no_library_that_they_do_not_use():
+    commands = [["ingest", "papers"], ["collections"], ["export"], ["reindex"], ["backup", "copy"]]
+    script = f"""
+import sys, app.worker
+from app.cli.main import cli
+for command in {[*commands, ["restore", "copy", "--replace"]]}:
+    cli(command, standalone_mode=False)
+print(*sys.modules)"""
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert "tantivy" in loaded
+    assert not {"alembic", "fastapi", "httpx", "lxml", "numpy", "onnxruntime", "openpyxl", "psycopg"} & set(loaded)

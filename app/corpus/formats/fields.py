@@ -83,7 +83,8 @@ def require_content(names: Iterable[str], columns: Mapping[str, str]) -> dict[st
     present = ", ".join(repr(name[:40]) for name in names[:20]) or "none"
     if missing:
         raise Unreadable(f"it has no column {missing[0]!r}; its columns are {present}")
-    raise Unreadable(f"no column is a title, abstract or text (it has {present}); name one, as in text=NAME")
+    remedy = "name one with --column text=NAME, or ?column=text=NAME"
+    raise Unreadable(f"no column is a title, abstract or text (it has {present}); {remedy}")
 
 
 def document_from_fields(place: str, record: Mapping[str, Any], matched: Mapping[str, str]) -> Document | Skipped:
