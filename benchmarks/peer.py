@@ -14,14 +14,14 @@ _DOCUMENTS_READ = 10
 class Haystack:
     """Answers from `documents` if there are any, or else from each question's own passages."""
 
-    def __init__(self, documents: Iterable[Document] = ()) -> None:
+    def __init__(self, documents: Iterable[Document] = (), model: str = MODEL) -> None:
         # Both are read at import.
         os.environ |= {"HAYSTACK_TELEMETRY_ENABLED": "False", "HF_HUB_DISABLE_TELEMETRY": "1"}
         from haystack.components.retrievers.in_memory import InMemoryBM25Retriever
         from haystack.document_stores.in_memory import InMemoryDocumentStore
         from haystack_integrations.components.readers.transformers import TransformersExtractiveReader
 
-        self._reader = TransformersExtractiveReader(model=MODEL, no_answer=False)
+        self._reader = TransformersExtractiveReader(model=model, no_answer=False)
         self._reader.warm_up()
         self._retriever = None
         if stored := _converted(documents):
