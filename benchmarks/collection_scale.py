@@ -1,4 +1,4 @@
-"""How fast collections load, and how search and answers hold up during an import and at a million abstracts."""
+"""How answers hold up during an import, and how loading, search and answers do at a million abstracts."""
 
 import json
 import os
@@ -27,7 +27,7 @@ _FILTERS = {"year_from": LAST_YEAR - 4, "metadata": {"publication_types": ["Jour
 
 def loading(run: Run) -> str:
     questions = read_split(run.data, "dev", "factoid")[: run.limit]
-    seconds, _ = _ingest(run, run.abstracts, "abstracts")
+    _ingest(run, run.abstracts, "abstracts")
     upload = write_pubmed_xml(run.abstracts, run.scratch / "xml", _UPLOADED)
     with serve(run.scratch) as server:
         ask = partial(server.answers, collection="abstracts")
@@ -39,14 +39,8 @@ def loading(run: Run) -> str:
             if server.client.get(job).json()["status"] not in ("queued", "running"):
                 break
             busy.append(_milliseconds(ask, question))
-    during = f"{median(busy):.0f} ms ({median(idle[: len(busy)]):.0f} ms)"
-    return table(
-        ["Measure", "Value"],
-        [
-            ["`medspan ingest` of the abstracts as JSON Lines, start-up included", f"{seconds:.1f} s"],
-            [f"Median `/answer` during an import (the same {len(busy)} questions when idle)", during],
-        ],
-    )
+    times = [f"{median(each[: len(busy)]):.0f} ms" for each in (idle, busy)]
+    return table([f"{len(busy)} questions", "Idle", "During the import"], [["Median `/answer`", *times]])
 
 
 def scale(run: Run) -> str:

@@ -17,13 +17,17 @@ _AUTHORS, _HEADINGS, _JOURNALS = 6, 10, 500
 FIRST_YEAR, LAST_YEAR = 1985, 2024
 
 
-def write_pubmed_xml(abstracts: Path, folder: Path, records: int) -> Path:
+def papers(abstracts: Path, number: int) -> Iterator[Document]:
     """The real abstracts first, then ones made of their sentences drawn at random. Copies would not do: ten copies of
     one abstract would fill every top ten."""
+    real = [record for record in islice(read_sources([abstracts]), number) if isinstance(record, Document)]
+    return islice(chain(real, _invented(real, random.Random(0))), number)
+
+
+def write_pubmed_xml(abstracts: Path, folder: Path, records: int) -> Path:
     folder.mkdir()
-    real = [record for record in read_sources([abstracts]) if isinstance(record, Document)]
     choice = random.Random(0)
-    articles = (_article(paper, choice) for paper in islice(chain(real, _invented(real, choice)), records))
+    articles = (article(paper, choice) for paper in papers(abstracts, records))
     for start in range(0, records, _RECORDS_PER_FILE):
         with gzip.open(folder / f"{start:09}.xml.gz", "wt", compresslevel=1, encoding="utf-8") as file:
             file.write("<PubmedArticleSet>\n")
@@ -40,7 +44,7 @@ def _invented(real: list[Document], choice: random.Random) -> Iterator[Document]
         yield Document(str(pmid), text, model.title)
 
 
-def _article(paper: Document, choice: random.Random) -> str:
+def article(paper: Document, choice: random.Random) -> str:
     authors = "".join(
         f"<Author><LastName>Author{number}</LastName><ForeName>A B</ForeName><Initials>AB</Initials><AffiliationInfo>"
         "<Affiliation>Department of Medicine, A University, A City, A Country.</Affiliation></AffiliationInfo></Author>"

@@ -10,6 +10,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
 
 
+def duration(seconds: float) -> str:
+    """To two figures or more."""
+    value, unit = (seconds, "s") if seconds >= 1 else (seconds * 1000, "ms")
+    return f"{value:.{(value < 10) + (value < 1)}f} {unit}"
+
+
 def replace_marked(page: Path, name: str, content: str) -> None:
     """Rewrites what stands between `<!-- name -->` and `<!-- /name -->`, adding the marks if the page lacks them."""
     opening, closing = f"<!-- {name} -->", f"<!-- /{name} -->"
