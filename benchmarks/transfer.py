@@ -21,7 +21,7 @@ from app.service import Service
 from app.settings import Settings
 from benchmarks.tables import table
 from training.adaptation.command import adapt
-from training.adaptation.plan import Plan
+from training.adaptation.pairs import Request
 from training.answer_places import cited_pmids
 
 _PLAIN_READER = "tinyroberta-squad2"
@@ -75,8 +75,8 @@ def main() -> None:
         if options.domain not in [each.name for each in service.library.collections()]:
             service.library.upsert(options.domain, documents)
         for seed in range(options.seeds):
-            plan = Plan(options.domain, 1e6, options.pairs, options.long_answers, None, options.teacher, seed)
-            readers.append(plain.model_copy(update={"reader": str(adapt(service, plan, [], None).new[0].folder)}))
+            request = Request(options.domain, 1e6, options.pairs, options.long_answers, None, options.teacher, seed)
+            readers.append(plain.model_copy(update={"reader": str(adapt(service, request, [], None).new[0].folder)}))
     rows = []
     for split, questions in splits.items():
         before, *after = (scores(each, questions[: options.limit], options.domain == "covid") for each in readers)

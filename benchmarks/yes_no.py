@@ -15,12 +15,12 @@ from app.evaluation.splits import read_split
 from app.settings import Settings
 from benchmarks.suite import Run
 from benchmarks.tables import table
+from training.data_folder import abstracts_for_training
 from training.judges.calibrating import Probe, probes
 from training.judges.cases import Label
 from training.judges.data import read_pubmedqa, read_scifact
 from training.judges.findings import Names
 from training.judges.labelled import question_of
-from training.selectors.pools import abstracts_for_training
 
 _WRITTEN = Path(__file__).with_name("yes_no_cases.tsv")
 _HEADER = ["Questions", "Answerable", "Macro F1", "Given", "Right if given", "Unaddressed", "Refused", "ECE"]

@@ -58,6 +58,10 @@ def exact_spans(answers: Sequence[str], text: str) -> set[tuple[int, int]]:
     return {span for answer in answers for span in _literal_spans(answer.strip().rstrip("."), text)}
 
 
+def exact_mentions(answers: Sequence[str], text: str) -> list[AnswerMention]:
+    return [AnswerMention(start, end, True) for start, end in sorted(exact_spans(answers, text))]
+
+
 def annotate(questions: Iterable[LabelledQuestion], terminology: Terminology | None) -> dict[str, Any]:
     """SQuAD JSON with a paragraph for each passage that mentions an answer of a factoid or list question."""
     articles = []

@@ -1,13 +1,17 @@
 """Where in its passages a labelled question's answer stands: what the tagger and the generator both learn from."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import TypeVar
 
+from app.errors import InvalidInput
 from app.evaluation.datasets import LabelledQuestion
 from app.text.sentences import split_sentences
 from app.text.terms import search_terms
 from training.annotation import exact_spans
+
+Example = TypeVar("Example")
 
 sentences_in = lru_cache(maxsize=1024)(split_sentences)
 
@@ -20,6 +24,23 @@ class Place:
     start: int
     end: int
     support: float
+
+
+@dataclass(frozen=True)
+class Questions:
+    """An epoch shows the `general` ones once and the `domain`'s `repeats` times. `sources` names their files."""
+
+    domain: Sequence[LabelledQuestion]
+    sources: list[str]
+    general: Sequence[LabelledQuestion] = ()
+    repeats: int = 1
+
+    def examples(self, make: Callable[[Sequence[LabelledQuestion]], list[Example]]) -> list[Example]:
+        if not (own := make(self.domain)):
+            raise InvalidInput(
+                "nothing_to_learn", "No question shares enough words with a sentence that holds its answer."
+            )
+        return make(self.general) + own * self.repeats
 
 
 def answer_places(question: LabelledQuestion) -> list[Place]:

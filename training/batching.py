@@ -7,11 +7,17 @@ from typing import TypeVar
 import numpy as np
 import torch
 
-from training.loop import shuffled_batches, training_device
+from training.loop import training_device
 
 Example = TypeVar("Example")
 
 _BATCHES_SORTED_TOGETHER = 8
+
+
+def shuffled_batches(examples: Sequence[Example], size: int, epochs: int, seed: int) -> list[list[Example]]:
+    generator = random.Random(seed)
+    orders = (generator.sample(examples, len(examples)) for _ in range(epochs))
+    return [order[at : at + size] for order in orders for at in range(0, len(order), size)]
 
 
 def like_length_batches(

@@ -1,9 +1,6 @@
 """The one training loop: seeded, resumable, on a CPU or a GPU."""
 
-import hashlib
 import os
-import pickle
-import random
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,11 +11,14 @@ import torch
 from rich.progress import track
 
 from app.cli.console import stderr
+from app.cli.output import written_whole
+from app.errors import InvalidInput
+from training.dropout import quicken_dropout
 
-Example = TypeVar("Example")
 Batch = TypeVar("Batch")
 
 _WARM_UP_SHARE = 0.1
+_WEIGHTS_SAMPLED = 61
 
 # oneDNN and torch each keep a kernel and its buffers for 1,024 shapes, which padded text turns into gigabytes.
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
@@ -43,29 +43,15 @@ def training_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def checkpoint_file(folder: Path, *recipe: object) -> Path:
-    """Named after everything that shapes the run, so that a changed run never resumes an old one."""
-    digest = hashlib.sha256()
-    pickler = pickle.Pickler(_DigestWriter(digest), protocol=5)
-    pickler.fast = True  # without its memo, equal values give equal bytes
-    pickler.dump(recipe)
-    return folder / f"{digest.hexdigest()[:16]}.pt"
-
-
-class _DigestWriter:
-    def __init__(self, digest: Any) -> None:
-        self.write = digest.update
-
-
-def shuffled_batches(examples: Sequence[Example], size: int, epochs: int, seed: int) -> list[list[Example]]:
-    generator = random.Random(seed)
-    orders = (generator.sample(examples, len(examples)) for _ in range(epochs))
-    return [order[at : at + size] for order in orders for at in range(0, len(order), size)]
+def weights_sample(model: torch.nn.Module) -> list[list[float]]:
+    """Enough of the weights to tell two models apart, for naming a checkpoint."""
+    return [each.flatten()[:: each.numel() // _WEIGHTS_SAMPLED + 1].tolist() for each in model.state_dict().values()]
 
 
 def train(model: torch.nn.Module, batches: Sequence[Batch], loss: Callable[[Batch], torch.Tensor], run: Run) -> None:
     """One step a batch, on the parameters that require gradients. A finished run only loads its result."""
     device = training_device()
+    quicken_dropout(model)
     model.to(device).train()
     trained = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
     optimiser = torch.optim.AdamW(trained.values(), run.learning_rate, weight_decay=0.01, fused=True)
@@ -86,7 +72,8 @@ def train(model: torch.nn.Module, batches: Sequence[Batch], loss: Callable[[Batc
         with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
             value = loss(batches[step])
         value.backward()
-        torch.nn.utils.clip_grad_norm_(trained.values(), 1.0)
+        if not torch.nn.utils.clip_grad_norm_(trained.values(), 1.0).isfinite():
+            raise InvalidInput("training_diverged", f"Training broke down at step {step + 1}. Lower --learning-rate.")
         optimiser.step()
         optimiser.zero_grad()
     _save(run.checkpoint, weights=trained, step=len(batches), seconds=time.monotonic() - started)
@@ -110,7 +97,5 @@ def _resume(checkpoint: Path | None, model: torch.nn.Module, optimiser: torch.op
 
 def _save(checkpoint: Path | None, **state: Any) -> None:
     if checkpoint is not None:
-        checkpoint.parent.mkdir(parents=True, exist_ok=True)
-        partial = checkpoint.with_suffix(".partial")
-        torch.save(state, partial)
-        partial.replace(checkpoint)
+        with written_whole(checkpoint) as file:
+            torch.save(state, file)

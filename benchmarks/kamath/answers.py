@@ -11,10 +11,10 @@ from app.evaluation.metrics import BIOASQ_RANKS
 from app.inference.bundle import Bundle
 from benchmarks.kamath.retrained import other_stages
 from benchmarks.kamath.study import EDITIONS, TESTED, Study, editions_before
-from training.cross_validation import row_chances
 from training.rerankers.algorithms import ALGORITHMS
 from training.rerankers.lists import AnswerList, answer_lists, fit
 from training.rerankers.readings import GIVEN, Case, Reading, read_out_of_fold
+from training.scorers import row_chances
 
 # Each question's best answers, by its id.
 Ranked = dict[str, list[str]]

@@ -8,9 +8,10 @@ from pathlib import Path
 from app.evaluation.datasets import LabelledQuestion, read_labelled
 from app.inference.bundle import Bundle
 from benchmarks.kamath.study import Study, editions_before
+from training.plan import Plan
 from training.readers.loss import LossKind
-from training.recurrent.plan import Plan, Start
 from training.recurrent.readers import Material, train_recurrent_reader
+from training.recurrent.start import Start
 
 HIDDEN = 64
 LOSSES: dict[str, LossKind] = {"drqa": "snippet", "pspr": "open"}
@@ -26,6 +27,10 @@ def squad(study: Study, count: int | None = None) -> list[LabelledQuestion]:
     return random.Random(0).sample(questions, min(count, len(questions))) if count else questions
 
 
+def _plan(study: Study, rate: float, epochs: int) -> Plan:
+    return Plan(learning_rate=rate, batch_size=_QUESTIONS_A_STEP, epochs=epochs, checkpoints=study.checkpoints)
+
+
 def pretrained(
     study: Study,
     name: str,
@@ -38,7 +43,7 @@ def pretrained(
     def train(out: Path) -> None:
         material = Material((), questions(), epochs * study.scale, loss=LOSSES[start.architecture])
         rate = _PRETRAINING_RATE / 2 if start.base else _PRETRAINING_RATE
-        train_recurrent_reader(start, Plan(rate, _QUESTIONS_A_STEP, 1, 0, study.checkpoints), material, out, [name])
+        train_recurrent_reader(start, _plan(study, rate, 1), material, out, [name])
 
     return study.bundle(f"{start.architecture}-{name}", train)
 
@@ -55,7 +60,7 @@ def pspr_on_squad(study: Study) -> Bundle:
 
 def adapted(study: Study, base: Bundle | str, name: str, material: Material) -> Bundle:
     """`base` is a pre-trained bundle, or the architecture of a new model, which trains longer and faster."""
-    plan = Plan(_ADAPTING_RATE, _QUESTIONS_A_STEP, _ADAPTING_EPOCHS * study.scale, 0, study.checkpoints)
+    plan = _plan(study, _ADAPTING_RATE, _ADAPTING_EPOCHS * study.scale)
     if isinstance(base, str):
         start, prefix = Start(base, study.vectors, hidden=HIDDEN), base
         plan = replace(plan, learning_rate=_PRETRAINING_RATE, epochs=2 * plan.epochs)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from app.cli.console import stderr
+from app.cli.output import written_whole
 from app.evaluation.datasets import LabelledQuestion
 from app.evaluation.splits import read_edition
 from app.inference.bundle import MANIFEST_FILE, Bundle
@@ -76,9 +77,8 @@ class Study:
         saved = self.work / "results" / f"{name}.pickle"
         if not saved.exists():
             content = pickle.dumps(self._timed(f"results/{name}", compute))
-            saved.parent.mkdir(parents=True, exist_ok=True)
-            saved.with_suffix(".partial").write_bytes(content)
-            saved.with_suffix(".partial").replace(saved)
+            with written_whole(saved) as file:
+                file.write(content)
         return pickle.loads(saved.read_bytes())
 
     def _timed(self, name: str, work: Callable[[], Result]) -> Result:

@@ -4,12 +4,13 @@ import random
 from pathlib import Path
 
 from benchmarks.thaker.study import Study
+from training.answer_places import Questions
 from training.embeddings.files import read_vectors, write_vectors
 from training.embeddings.projection import join
 from training.generators.bilstm import train_bilstm_generator
-from training.recurrent.plan import Plan, Start
 from training.recurrent.readers import Material, train_recurrent_reader
-from training.taggers.bilstm import train_bilstm_tagger
+from training.recurrent.start import Start
+from training.taggers.command import train_tagger
 
 # Half of the 50 + 100 dimensions, as the thesis's 250 is of 300 + 200.
 RANK = 75
@@ -40,7 +41,7 @@ def projected_vectors(study: Study) -> Path:
 
 
 def squad_reader(study: Study) -> Path:
-    start, plan = Start("fastqa", projected_vectors(study)), _plan(study, 4e-3, 4000)
+    start, plan = Start("fastqa", projected_vectors(study)), study.plan(4e-3, _BATCH, 4000)
     return study.made(
         study.folder / "squad",
         lambda out: train_recurrent_reader(start, plan, Material([], study.squad), out, _SOURCES),
@@ -48,32 +49,28 @@ def squad_reader(study: Study) -> Path:
 
 
 def tagger(study: Study) -> Path:
-    start, plan = Start("bilstm", projected_vectors(study)), _plan(study, 5e-3, 1400)
+    start, plan = Start("bilstm", projected_vectors(study)), study.plan(5e-3, _BATCH, 1400)
 
     def make(out: Path) -> None:
         articles = [each for each in study.abstracts if each.metadata.get("pmid") not in study.held_out]
         words = general_vectors(study)
-        train_bilstm_tagger(start, plan, study.squad, [], articles, words, study.terminology, out, _SOURCES)
+        train_tagger(start, plan, Questions(study.squad, _SOURCES), articles, words, study.terminology, out)
 
     return study.made(study.folder / "bilstm-tagger", make)
 
 
 def generator(study: Study) -> Path:
     """It learns on two sentences, where a step costs less than half as much, and then on whole paragraphs."""
-    start, plan = Start("bilstm", projected_vectors(study)), _plan(study, 6e-3, 3000)
+    start, plan = Start("bilstm", projected_vectors(study)), study.plan(6e-3, _BATCH, 3000)
     first = study.made(
         study.folder / "bilstm-sentences",
-        lambda out: train_bilstm_generator(start, plan, "sentences", study.squad, [], out, _SOURCES),
+        lambda out: train_bilstm_generator(start, plan, "sentences", Questions(study.squad, _SOURCES), out),
     )
 
     def make(out: Path) -> None:
         steps = 250
         questions = random.Random(0).sample(study.squad, min(study.steps(steps) * _BATCH, len(study.squad)))
         start = Start("bilstm", base=str(first))
-        train_bilstm_generator(start, _plan(study, 2e-3, steps), "paragraph", questions, [], out, [])
+        train_bilstm_generator(start, study.plan(2e-3, _BATCH, steps), "paragraph", Questions(questions, []), out)
 
     return study.made(study.folder / "bilstm-paragraph", make)
-
-
-def _plan(study: Study, learning_rate: float, steps: int) -> Plan:
-    return Plan(learning_rate, _BATCH, 1, 0, study.folder / "checkpoints", study.steps(steps))

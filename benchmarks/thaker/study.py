@@ -10,7 +10,6 @@ from typing import Any
 
 from app.cli.console import stderr
 from app.corpus.documents import Document
-from app.corpus.formats import read_sources
 from app.errors import NotFound
 from app.evaluation.datasets import LabelledQuestion, read_labelled
 from app.evaluation.splits import read_split
@@ -18,6 +17,8 @@ from app.inference.catalogue import active_bundle
 from app.settings import Settings
 from app.text.terminology import Terminology
 from training.answer_places import cited_pmids, factoids_apart_from
+from training.files import read_documents
+from training.plan import Plan
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,12 @@ class Study:
 
     def steps(self, at_scale_one: int) -> int:
         return max(round(at_scale_one * self.scale), 1)
+
+    def plan(self, learning_rate: float, batch_size: int, steps: int) -> Plan:
+        checkpoints = self.folder / "checkpoints"
+        return Plan(
+            learning_rate=learning_rate, batch_size=batch_size, steps=self.steps(steps), checkpoints=checkpoints
+        )
 
     def made(self, path: Path, make: Callable[[Path], object]) -> Path:
         """`path`, made first unless an earlier run finished it. The note that says so holds the CPU time."""
@@ -68,7 +75,7 @@ class Study:
 
     @cached_property
     def abstracts(self) -> list[Document]:
-        return [each for each in read_sources([self.file("pubmed/abstracts*")]) if isinstance(each, Document)]
+        return list(read_documents([self.file("pubmed/abstracts*")]))
 
     @cached_property
     def held_out(self) -> set[str]:

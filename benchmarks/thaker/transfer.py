@@ -20,8 +20,8 @@ from benchmarks.tables import table
 from benchmarks.thaker import models
 from benchmarks.thaker.pairs import PAIRS, Recipe, default_pairs, synthetic_pairs
 from benchmarks.thaker.study import Study
-from training.recurrent.plan import Plan, Start
 from training.recurrent.readers import Material, train_recurrent_reader
+from training.recurrent.start import Start
 
 _BATCH = 16
 _SQUAD_SAMPLE = 1000
@@ -89,7 +89,7 @@ def _reader(study: Study, row: Row) -> Path:
     base = str(models.squad_reader(study)) if row.pretrained else None
     start = Start("fastqa", None if base else models.projected_vectors(study), base)
     rate, steps = (1e-3, 140) if base else (4e-3, 200)
-    plan = Plan(rate, _BATCH, 1, 0, study.folder / "checkpoints", study.steps(steps))
+    plan = study.plan(rate, _BATCH, steps)
 
     def make(out: Path) -> None:
         synthetic = read_labelled(pairs)[:PAIRS] if pairs else []

@@ -2,7 +2,7 @@ import gzip
 import json
 
 from benchmarks.kamath.study import EDITIONS, Study, editions_before
-from training.editions import split_after
+from training.data_folder import split_after
 from training.selectors.trecqa_tags import extraction_questions, tagged_sentences
 
 TAGGED = """<QApairs id='7'>

@@ -59,8 +59,8 @@ def test_a_judge_learns_is_calibrated_and_is_served(data, tmp_path, monkeypatch)
     transformers.T5ForConditionalGeneration(config).save_pretrained(tmp_path / "base")
     tokenizer = find_bundle(DEFAULT_BUNDLES["generator"]).file(TOKENIZER_FILE)
     transformers.PreTrainedTokenizerFast(tokenizer_file=str(tokenizer)).save_pretrained(tmp_path / "base")
-    monkeypatch.setattr("training.judges.fitting.checkpoint_file", lambda *_: tmp_path / "checkpoint.pt")
-    words = ["judge", data, "--base", tmp_path / "base", "--out", tmp_path / "own", "--epochs", 5]
+    monkeypatch.setattr("training.plan.checkpoint_file", lambda *_: tmp_path / "checkpoint.pt")
+    words = ["judge", data, "--base", tmp_path / "base", "--out", tmp_path / "own", "--epochs", 12]
     CliRunner().invoke(cli, [*map(str, words), "--learning-rate", "0.02"], catch_exceptions=False)
 
     answerer = Answerer(Settings(judge=str(tmp_path / "own")))

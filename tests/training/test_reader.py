@@ -1,19 +1,29 @@
 import itertools
 import json
+import random
 
 import pytest
 import torch
+from safetensors.torch import load_file
+from transformers import AutoModelForQuestionAnswering
 from typer.testing import CliRunner
 
 from app.answering.pipeline import Answerer
 from app.corpus.documents import Document
+from app.errors import InvalidInput
 from app.evaluation.datasets import LabelledQuestion
-from app.inference.bundle import TOKENIZER_FILE, Bundle
+from app.inference.bundle import TOKENIZER_FILE, WEIGHTS_FILE, Bundle
 from app.inference.catalogue import find_bundle
 from app.inference.pairs import PairEncoder
+from app.inference.runners import Row, padded_inputs
+from app.inference.weights import DOWN, UP
 from app.settings import Settings
 from training.cli.main import cli
-from training.loop import Run, train
+from training.dropout import dropout
+from training.export.checkpoints import load_checkpoint
+from training.loop import Run, train, training_device
+from training.passes import token_logits
+from training.plan import Plan
 from training.readers.examples import make_examples
 
 
@@ -82,3 +92,55 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
         fit(tmp_path / "run.pt", killed_at=6)
     assert fit(tmp_path / "run.pt") == (unbroken, [6, 7, 8, 9])
     assert fit(tmp_path / "run.pt") == (unbroken, [])
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta", "electra", "distilbert"])
+def test_packed_rows_get_the_logits_that_each_gets_alone(tiny_reader, family):
+    model = load_checkpoint(tiny_reader(family), AutoModelForQuestionAnswering).model.to(training_device())
+    generator = random.Random(0)
+    lengths = [generator.randint(3, 120) for _ in range(30)]
+    rows = [Row(generator.choices(range(1, 20), k=length), [0, 0] + [1] * (length - 2)) for length in lengths]
+    with torch.no_grad():
+        together = token_logits(model, rows, lambda output: output.start_logits[..., None]).cpu()
+        for row, logits in zip(rows, together, strict=True):
+            alone = model.cpu()(**{name: torch.from_numpy(ids) for name, ids in padded_inputs([row]).items()})
+            assert torch.allclose(logits[: len(row.token_ids), 0], alone.start_logits[0], atol=1e-4)
+
+
+def test_dropout_keeps_the_mean_and_follows_the_seed():
+    def drawn(seed):
+        torch.manual_seed(seed)
+        return dropout(torch.ones(301, 333), 0.1)
+
+    assert (drawn(0) == 0).float().mean() == pytest.approx(0.1, abs=0.005)
+    assert drawn(0).mean() == pytest.approx(1, abs=0.005)
+    assert drawn(0).equal(drawn(0)) and not drawn(0).equal(drawn(1))
+
+
+def test_a_merged_adapter_is_what_was_trained_and_another_base_never_resumes_it(tmp_path):
+    plan, inputs = Plan(learning_rate=0.05, checkpoints=tmp_path), torch.eye(8)
+    for seed in (0, 1):
+        torch.manual_seed(seed)
+        model = torch.nn.Sequential(torch.nn.Linear(8, 8))
+        before = model[0].weight.detach().clone()
+        adapter = plan.fit_adapter(model, [[0]] * 80, lambda own, _: own(inputs.to(training_device())).square().mean())
+        assert model(inputs).abs().max() < 0.05
+        assert torch.allclose(
+            model[0].weight, before + adapter["0.weight" + UP].float() @ adapter["0.weight" + DOWN].float()
+        )
+
+
+def test_a_run_that_diverges_stops_at_once_and_says_why():
+    model = torch.nn.Linear(1, 1)
+    with pytest.raises(InvalidInput, match="Lower --learning-rate"):
+        train(model, range(9), lambda _: model.weight.exp().sum() * torch.inf, Run(0.1))
+
+
+def test_training_goes_on_from_the_shipped_reader(labelled, tmp_path):
+    words = ["reader", labelled, "--base", "tinyroberta-bioasq", "--out", str(tmp_path / "mine"), "--epochs", "1"]
+    CliRunner().invoke(cli, words, env={"MEDSPAN_CACHE_DIR": str(tmp_path)}, catch_exceptions=False)
+    shipped, mine = find_bundle("tinyroberta-bioasq"), Bundle.open(tmp_path / "mine")
+    assert mine.manifest.training_data == [*shipped.manifest.training_data, "questions.json"]
+    before, after = (load_file(each.file(WEIGHTS_FILE)) for each in (shipped, mine))
+    assert all(after[name][: len(down)].equal(down) for name, down in before.items() if name.endswith(DOWN))
+    assert after.keys() == before.keys()

@@ -11,7 +11,7 @@ from app.inference.sessions import open_session
 from app.settings import Settings
 from training.cli.main import cli
 from training.rerankers.algorithms import ALGORITHMS, fit_ranker
-from training.selectors.scorer import scorer_graph
+from training.scorers import scorer_graph
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

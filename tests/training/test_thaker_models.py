@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from app.api.application import create_app
+from app.corpus.documents import Document
 from app.errors import MedspanError
+from app.evaluation.datasets import LabelledQuestion
 from app.inference.bundle import Bundle
 from app.inference.model import PairModel
 from app.inference.pairs import PairEncoder
@@ -26,6 +28,7 @@ from training.recurrent.layers import BiLSTM, Embedding
 from training.recurrent.lexicon import Lexicon
 from training.recurrent.readers import mixed
 from training.taggers.bilstm import Tagger
+from training.taggers.examples import answers_by_sentence
 
 # The pairings are random, so that only the text can tell an answer. The first of each list is never trained on.
 _DRUGS = "imatinib aspirin heparin digoxin warfarin insulin quinine morphine codeine lithium atropine cocaine"
@@ -136,15 +139,43 @@ def test_training_goes_on_from_a_bundle_through_pretraining_and_synthetic_batche
     assert mixed(list("abcdefg"), ["S"]) == list("abcSdefSg")
 
 
-def test_a_wrong_start_is_refused(folder, tagger):
+def test_a_wrong_start_is_refused(folder, tagger, fastqa):
     for options, cause in [
         (["--architecture", "fastqa"], "either --vectors"),
-        (["--architecture", "fastqa", "--base", tagger.folder], "not a fastqa bundle"),
+        (["--architecture", "fastqa", "--base", tagger.folder], "is a tagger, not a reader"),
+        (["--architecture", "drqa", "--base", fastqa.folder], "not a drqa bundle"),
+        (["--base", fastqa.folder], "--architecture fastqa"),
         (["--architecture", "gru"], "must be transformer or"),
         (["--architecture", "fastqa", "--members", 2], "--members applies only"),
     ]:
         with pytest.raises(MedspanError, match=cause):
             train(folder, "reader", "plain", "never", *options, new=False)
+    with pytest.raises(MedspanError, match="is a tagger, not a generator"):
+        train(folder, "generator", "plain", "never", "--architecture", "bilstm", "--base", tagger.folder, new=False)
+
+
+def test_articles_that_cannot_be_read_are_not_passed_over(folder):
+    (folder / "broken.jsonl").write_text("{")
+    with pytest.raises(MedspanError, match="--articles"):
+        train(
+            folder,
+            "tagger",
+            "plain",
+            "never",
+            "--architecture",
+            "bilstm",
+            "--articles",
+            folder / "broken.jsonl",
+            "--general-words",
+            folder / "everyday.txt",
+        )
+
+
+def test_a_short_sentence_that_nobody_asked_about_is_a_negative():
+    snippet = Document("s", fact("heparin", "renin"), metadata={"pmid": "1"})
+    question = LabelledQuestion("q", asked("heparin"), "factoid", (snippet,), (("renin",),))
+    sentences = answers_by_sentence([question], [Document("1", f"{snippet.text} No patient was lost to care.")])
+    assert sentences == {snippet.text: [(17, 22)], "No patient was lost to care.": []}
 
 
 @pytest.mark.parametrize("name", ["fastqa", "tagger"])
@@ -190,7 +221,7 @@ def test_a_question_comes_back_from_its_tokens_as_it_was_written(generator, ques
 
 
 def test_unknown_words_match_only_as_whole_words(lexicon, encoder):
-    ((window,),) = encoder.windows("Idarucizumab 🧬", ["idarucizumab idarucizumab2 rituximab 🧪"])
+    ((window,),) = encoder.windows("Idarucizumab SLC12A3 🧬", ["idarucizumab idarucizumab2 SLC13A2 rituximab 🧪"])
     keys = Embedding(lexicon.table).word_keys(torch.tensor([window.row.token_ids]))[0].tolist()
     matching = [
         end

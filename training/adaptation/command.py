@@ -4,9 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import torch
-from transformers import AutoModelForQuestionAnswering
-
 from app.cli.console import stderr
 from app.errors import InvalidInput
 from app.evaluation.datasets import LabelledQuestion
@@ -18,17 +15,17 @@ from app.settings import Settings
 from app.synthesis.journal import Journal, run_name
 from app.synthesis.records import DESCRIPTION, Options
 from app.text.terminology import Terminology
-from training.adaptation.fitting import LEARNING_RATE, fit, on_top_of
+from training.adaptation.fitting import LEARNING_RATE, fit
 from training.adaptation.judging import Comparison, recalibrate, scores_of
-from training.adaptation.pairs import synthetic_questions, write_pairs
-from training.adaptation.plan import Notes, Plan
+from training.adaptation.pairs import Request, synthetic_questions, write_pairs
 from training.adaptation.splitting import FEWEST_TO_JUDGE, apart_from, split_labelled, split_synthetic
+from training.adapters import on_top_of
 from training.bundles import check_destination
-from training.export.checkpoints import Checkpoint, bundle_checkpoint
 from training.export.transformer import READER_HEAD, export_transformer
-from training.loop import Run, checkpoint_file
-from training.readers.command import check_teacher
+from training.loop import Run
+from training.readers.command import reader_checkpoint, teacher_model
 from training.readers.examples import make_examples
+from training.resuming import checkpoint_file
 from training.taggers.knowledge import answer_mix
 
 # Of the time allowed. The rest goes on loading, exporting and judging.
@@ -50,49 +47,57 @@ class Adaptation:
     comparison: Comparison
 
 
-def adapt(service: Service, plan: Plan, labelled: Sequence[LabelledQuestion], out: Path | None) -> Adaptation:
+def adapt(
+    service: Service,
+    request: Request,
+    labelled: Sequence[LabelledQuestion],
+    out: Path | None,
+    files: Sequence[str] = (),
+) -> Adaptation:
+    """`files` are the names of those that `labelled` came from."""
     settings = service.settings
     old = [active_bundle(stage, settings) for stage in ("reader", "reranker")]
-    teacher = find_bundle(plan.teacher) if plan.teacher else None
-    inputs = (plan, service.library.collection(plan.collection), teacher and teacher.fingerprint, labelled)
-    name = run_name(settings, Options(generator=plan.generator), *inputs)
+    teacher = find_bundle(request.teacher) if request.teacher else None
+    inputs = (request, service.library.collection(request.collection), teacher and teacher.fingerprint, labelled)
+    name = run_name(settings, Options(generator=request.generator), *inputs)
     work = settings.data_dir / "adaptations" / name
     folders = [(out or work).resolve() / f"adapted-{bundle.manifest.stage}" for bundle in old]
     for folder, bundle in zip(folders, old, strict=True):
         check_destination(folder)
         if folder == bundle.folder:
             raise InvalidInput("destination_in_use", f"{folder} is in use, and is the way back. Name another --out.")
-    checkpoint = bundle_checkpoint(old[0], AutoModelForQuestionAnswering)
-    teaching = _teacher_model(teacher, checkpoint) if teacher else None
+    checkpoint = reader_checkpoint(old[0])
+    teaching = teacher_model(reader_checkpoint(teacher), checkpoint, teacher.name) if teacher else None
 
-    most_held_out = min(max(int(plan.minutes * _HELD_OUT_PER_MINUTE), _HELD_OUT_RANGE[0]), _HELD_OUT_RANGE[1])
+    most_held_out = min(max(int(request.minutes * _HELD_OUT_PER_MINUTE), _HELD_OUT_RANGE[0]), _HELD_OUT_RANGE[1])
     real = split_labelled(labelled, most_held_out)
     if judged_on_real := len(real.judging) >= FEWEST_TO_JUDGE:
         mix = answer_mix(real.training, Terminology(active_bundle("terminology", settings).file))
-        plan = replace(plan, long_answers=mix.get(DESCRIPTION) if plan.long_answers is None else plan.long_answers)
+        request = replace(
+            request, long_answers=mix.get(DESCRIPTION) if request.long_answers is None else request.long_answers
+        )
     else:
         real = split_labelled(labelled, 0)
     journal = Journal(settings, name)
     write_pairs(
-        service, plan, teacher or old[0], journal, Notes(work / "notes.json"), 60 * plan.minutes * _WRITING_SHARE
+        service, request, teacher or old[0], journal, work / "writing-seconds", 60 * request.minutes * _WRITING_SHARE
     )
-    written = synthetic_questions(journal, service.library.documents(plan.collection))
+    written = synthetic_questions(journal, service.library.documents(request.collection))
     synthetic = split_synthetic(
         apart_from(real.judging + real.calibration, written), 0 if judged_on_real else most_held_out
     )
     if len(synthetic.training) < _FEWEST_TO_TRAIN:
         raise InvalidInput(
             "too_few_pairs",
-            f"{plan.collection} gave {len(written)} pairs, too few to train on and hold some documents out. "
+            f"{request.collection} gave {len(written)} pairs, too few to train on and hold some documents out. "
             "Add documents, or allow more --minutes.",
         )
 
     encoder = PairEncoder(checkpoint.tokenizer_json, checkpoint.max_tokens)
     examples = [[each for each in make_examples(part.training, encoder) if each.labelled] for part in (synthetic, real)]
-    run = Run(LEARNING_RATE, plan.seed, checkpoint_file(work, examples), 60 * plan.minutes * _TRAINING_SHARE)
+    run = Run(LEARNING_RATE, request.seed, checkpoint_file(work, examples), 60 * request.minutes * _TRAINING_SHARE)
     adapter = on_top_of(old[0], fit(checkpoint.model, examples[0], examples[1], run, teaching))
-    checkpoint.model.cpu()
-    sources = [*old[0].manifest.training_data, f"pairs generated from the collection {plan.collection}"]
+    sources = [*old[0].manifest.training_data, f"pairs generated from the collection {request.collection}", *files]
     new = [export_transformer(checkpoint, READER_HEAD, folders[0], adapter, training_data=sources)]
 
     why_not = "there were too few labelled questions, and synthetic ones are too easy to calibrate on"
@@ -117,11 +122,3 @@ def adapt(service: Service, plan: Plan, labelled: Sequence[LabelledQuestion], ou
 
 def _serving(service: Service, bundles: Sequence[Bundle]) -> Settings:
     return service.settings.model_copy(update={each.manifest.stage: str(each.folder) for each in bundles})
-
-
-def _teacher_model(teacher: Bundle, student: Checkpoint) -> torch.nn.Module:
-    if teacher.manifest.stage != "reader":
-        raise InvalidInput("wrong_stage", f"{teacher.name} is a {teacher.manifest.stage}. A teacher must be a reader.")
-    checkpoint = bundle_checkpoint(teacher, AutoModelForQuestionAnswering)
-    check_teacher(checkpoint, student, teacher.name)
-    return checkpoint.model

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 import torch
-from safetensors.torch import load_file
 
-from app.inference.bundle import WEIGHTS_FILE, Bundle
-from app.inference.weights import UP
-from training.adapters import Adapter, add_adapter, merge_adapter
-from training.loop import Run, shuffled_batches, train, training_device
+from training.adapters import Adapter, adapting
+from training.batching import shuffled_batches
+from training.loop import Run, train, training_device
 from training.readers.examples import Example
 from training.readers.fine_tuning import reader_loss
 
@@ -36,22 +34,12 @@ def fit(
         [(batch, teacher) for batch in shuffled_batches(synthetic, _BATCH_SIZE, 1, run.seed)],
         [(batch, None) for batch in shuffled_batches(real, _BATCH_SIZE, _EPOCHS_OF_REAL_QUESTIONS, run.seed)],
     )
-    add_adapter(model, _RANK, run.seed)
-    train(model, steps, lambda step: reader_loss(model, step[0], "both", step[1]), run)
-    return merge_adapter(model)
+    with adapting(model, _RANK, run.seed) as adapter:
+        train(model, steps, lambda step: reader_loss(model, step[0], "both", step[1]), run)
+    return adapter
 
 
 def interleaved(*kinds: Sequence[Batch]) -> list[Batch]:
     """Each kind spread evenly from start to end, so that a run which is cut short has seen its share of each."""
     placed = [((index + 0.5) / len(kind), batch) for kind in kinds for index, batch in enumerate(kind)]
     return [batch for _, batch in sorted(placed, key=lambda pair: pair[0])]
-
-
-def on_top_of(bundle: Bundle, adapter: Adapter) -> Adapter:
-    """One adapter for the bundle's and the new one. A matrix that the bundle holds whole is stored whole again."""
-    earlier = load_file(bundle.file(WEIGHTS_FILE)) if WEIGHTS_FILE in bundle.manifest.checksums else {}
-    return {
-        name: torch.cat([earlier[name], tensor], dim=1 if name.endswith(UP) else 0) if name in earlier else tensor
-        for name, tensor in adapter.items()
-        if name.rpartition(".")[0] not in earlier
-    }

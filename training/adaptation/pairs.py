@@ -4,11 +4,13 @@ import heapq
 import time
 import zlib
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from rich.progress import Progress
 
 from app.cli.console import stderr
+from app.cli.output import written_whole
 from app.corpus.documents import Document
 from app.evaluation.datasets import LabelledQuestion
 from app.inference.bundle import Bundle
@@ -17,30 +19,44 @@ from app.synthesis.journal import Journal
 from app.synthesis.records import DESCRIPTION, Options
 from app.synthesis.round_trip import LenientJudge, extractor
 from app.synthesis.sections import Outline
-from training.adaptation.plan import Notes, Plan
 
 _PAIRS_PER_SECTION = 4
 
 
-def write_pairs(service: Service, plan: Plan, judge: Bundle, journal: Journal, notes: Notes, seconds: float) -> None:
-    """Until there are enough, the collection runs out, or `seconds` have gone in all sittings together."""
-    synthesiser = service.synthesisers.get(plan.generator)
-    # A reader learns from the generator's plain drafts, which are many and varied. `rules` has only its editor.
-    editor = synthesiser.editor
+@dataclass(frozen=True)
+class Request:
+    """`long_answers` is the share of descriptions among the answers proposed; None is the tagger's own."""
+
+    collection: str
+    minutes: float
+    pairs: int
+    long_answers: float | None
+    generator: str | None
+    teacher: str | None
+    seed: int
+
+
+def write_pairs(
+    service: Service, request: Request, judge: Bundle, journal: Journal, clock: Path, seconds: float
+) -> None:
+    """Until there are enough, the collection runs out, or `seconds` have gone in all sittings, which `clock` counts."""
+    # A reader learns from the generator's plain drafts, which are many and varied.
+    synthesiser = service.synthesisers.get(request.generator).plain()
     synthesiser = replace(
         synthesiser,
-        editor=editor if editor and not editor.write else None,
-        answer_mix=with_long_answers(synthesiser.answer_mix, plan.long_answers),
+        answer_mix=with_long_answers(synthesiser.answer_mix, request.long_answers),
         judge=LenientJudge(extractor(judge, service.settings)),
     )
-    sections = _shuffled_sections(service.library.documents(plan.collection), plan.pairs, plan.seed)
-    started = time.monotonic() - notes.get("writing_seconds", 0.0)
+    sections = _shuffled_sections(service.library.documents(request.collection), request.pairs, request.seed)
+    started = time.monotonic() - (float(clock.read_bytes()) if clock.exists() else 0)
     with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
-        task = progress.add_task("Writing pairs", total=plan.pairs)
-        for tally in journal.fill(synthesiser, sections, Options(_PAIRS_PER_SECTION, seed=plan.seed)):
-            notes.set("writing_seconds", spent := time.monotonic() - started)
-            progress.update(task, completed=max(tally.pairs, plan.pairs * spent / seconds))
-            if tally.pairs >= plan.pairs or spent >= seconds:
+        task = progress.add_task("Writing pairs", total=request.pairs)
+        for tally in journal.fill(synthesiser, sections, Options(_PAIRS_PER_SECTION, seed=request.seed)):
+            spent = time.monotonic() - started
+            with written_whole(clock) as file:
+                file.write(str(spent).encode())
+            progress.update(task, completed=max(tally.pairs, request.pairs * spent / seconds))
+            if tally.pairs >= request.pairs or spent >= seconds:
                 break
 
 

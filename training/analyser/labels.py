@@ -1,6 +1,5 @@
 """Labelled questions for the analyser: TREC's and BioMedLAT's own labels, and labels read off BioASQ's gold answers."""
 
-import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from app.evaluation.datasets import LabelledQuestion
 from app.text.abbreviations import find_abbreviations
 from app.text.spelling import spelling_key, without_article
 from app.text.terminology import Terminology
-from training.terminology.formats import read_lines
+from training.files import json_lines
 from training.terminology.semantic_types import groups_of
 
 _TREC_CLASSES = {
@@ -47,7 +46,7 @@ def read_biomedlat(path: Path, held_out: Iterable[LabelledQuestion]) -> tuple[li
     """The questions not in `held_out` with their semantic groups, and half of them with their head words."""
     left_out = {key for question in held_out for key in (question.id, spelling_key(question.text))}
     groups, heads = [], []
-    for record in (json.loads(line) for line in read_lines(path) if line):
+    for record in json_lines(path):
         if left_out.isdisjoint([record["id"], spelling_key(record["question"])]):
             marked = record["annotations"]
             groups.append(Example(record["question"], tuple(groups_of(mark["type"] for mark in marked))))

@@ -19,7 +19,7 @@ from training.analyser import labels
 from training.analyser.classifiers import Row, accuracy, fit_classifier
 from training.analyser.vectors import domain_vectors, general_vectors
 from training.bundles import check_destination, write_bundle
-from training.editions import split_after
+from training.data_folder import split_after
 
 # Labels that rules derived count for less than those that people gave.
 _DERIVED_WEIGHT = 0.3

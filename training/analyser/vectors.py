@@ -1,6 +1,5 @@
 """The analyser's word vectors: GloVe for general English, and vectors factorised from abstracts for biomedicine."""
 
-import json
 from collections import Counter
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
 from app.text.word_vectors import WordVectors, stand_in, vector_words
-from training.terminology.formats import read_lines
+from training.files import json_lines, read_lines
 
 GENERAL_WORDS, DOMAIN_WORDS, STAND_INS = 28_000, 16_000, 600
 DIMENSIONS = 64
@@ -25,7 +24,7 @@ def general_vectors(glove: Path) -> WordVectors:
 
 def domain_vectors(abstracts: Path) -> WordVectors:
     """Positive pointwise mutual information between near neighbours, reduced by SVD."""
-    records = (json.loads(line) for line in read_lines(abstracts) if line)
+    records = json_lines(abstracts)
     text = [word for record in records for word in vector_words(f"{record['title']} {record['abstract']}")]
     common = {word for word, _ in Counter(map(str.lower, text)).most_common(DOMAIN_WORDS)}
     filed_under = {word: word.lower() if word.lower() in common else stand_in(word) for word in set(text)}

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli.console import stdout
+from training.cli.options import Seed
 
 if TYPE_CHECKING:
     from app.inference.bundle import Bundle
@@ -37,7 +38,7 @@ def adapt(
     out: Annotated[
         Path | None, typer.Option(help="A folder for the bundles.", show_default="in the data folder")
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
+    seed: Seed = 0,
 ) -> None:
     """Adapt the reader in use to a collection, and say whether that helped. Run the same command again to resume it."""
     from app.evaluation.scoring import read_question_set
@@ -49,10 +50,11 @@ def adapt(
     with Service(Settings()) as service:
         name = service.library.resolve(collection)
         from training.adaptation import command
-        from training.adaptation.plan import Plan
+        from training.adaptation.pairs import Request
 
-        plan = Plan(name, minutes, pairs, long_answers, generator, teacher, seed)
-        stdout.print("\n".join(report(command.adapt(service, plan, questions, out))))
+        request = Request(name, minutes, pairs, long_answers, generator, teacher, seed)
+        result = command.adapt(service, request, questions, out, [path.name for path in labelled or []])
+    stdout.print("\n".join(report(result)))
 
 
 def report(result: "Adaptation") -> list[str]:

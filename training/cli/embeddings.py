@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from app.cli.console import stderr, stdout
+from app.cli.console import stdout
 from app.errors import InvalidInput
+from training.cli.options import Count, Seed
 
 Out = Annotated[Path, typer.Option(help="The vectors' file: word2vec text, gzipped if it ends in .gz.", dir_okay=False)]
 
@@ -25,8 +26,9 @@ def embeddings(
     from training.embeddings.files import read_vectors, write_vectors
     from training.embeddings.neighbours import report, sample_words
     from training.embeddings.projection import join
+    from training.files import check_apart
 
-    _check_apart(out, [general, domain])
+    check_apart(out, [general, domain])
     spaces = {"general": read_vectors(general, max_words), "domain": read_vectors(domain, max_words)}
     joined = join(*spaces.values())
     rank = rank or joined.vectors.matrix.shape[1] // 2
@@ -48,41 +50,30 @@ def word2vec(
     ] = None,
     collection: Annotated[str | None, typer.Option(help="Without files: `default`, or the only collection.")] = None,
     dimensions: Annotated[int, typer.Option(min=1, max=10_000)] = 100,
-    epochs: Annotated[int, typer.Option(min=1)] = 10,
+    epochs: Count = 10,
     min_count: Annotated[int, typer.Option(min=1, help="Rarer words get no vector.")] = 3,
     threads: Annotated[int, typer.Option(min=1, help="More are faster, but no two runs are then alike.")] = 1,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
+    seed: Seed = 0,
 ) -> None:
     """Train domain word vectors on a collection or on files."""
     from contextlib import ExitStack
 
-    from app.corpus.documents import Document
-    from app.corpus.formats import Skipped, read_sources
     from app.service import Service
     from app.settings import Settings
     from training.embeddings.files import write_vectors
     from training.embeddings.word2vec import train_word2vec
+    from training.files import check_apart, read_documents
 
     if files and collection:
         raise InvalidInput("files_or_collection", "Give files or --collection, not both.")
-    _check_apart(out, files or [])
-
-    def is_document(record: object) -> bool:
-        if isinstance(record, Skipped):
-            stderr.print(f"Skipped {record.place}: {record.cause}")
-        return isinstance(record, Document)
+    check_apart(out, files or [])
 
     with ExitStack() as stack:
         if files:
-            documents = (each for each in read_sources(files) if is_document(each) and isinstance(each, Document))
+            documents = read_documents(files)
         else:
             library = stack.enter_context(Service(Settings())).library
-            documents = (each for each in library.documents(library.resolve(collection)))
+            documents = library.documents(library.resolve(collection))
         vectors = train_word2vec(documents, dimensions, epochs, min_count, seed, threads)
     write_vectors(vectors, out)
     stdout.print(f"Wrote {len(vectors.words):,} vectors to {out}. Use them as --domain in `medspan-train embeddings`.")
-
-
-def _check_apart(out: Path, inputs: list[Path]) -> None:
-    if out.resolve() in [path.resolve() for path in inputs]:
-        raise InvalidInput("destination_in_use", f"{out} is one of the inputs. Name another file for --out.")

@@ -3,8 +3,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.console import stdout
-from training.cli.synthesis import Count, Minutes, Out, Seed
+from training.cli.options import Count, Minutes, Out, Seed, announce
 
 
 def judge(
@@ -30,12 +29,10 @@ def judge(
 ) -> None:
     """Train and calibrate the judge of yes/no questions. Run the same command again to resume it."""
     from app.settings import Settings
-    from training.adapter_plan import AdapterPlan
     from training.judges.command import train_judge
+    from training.plan import Plan
 
-    settings = Settings()
-    plan = AdapterPlan(
-        base, rank, learning_rate, batch_size, epochs, 1, seed, settings.cache_dir / "checkpoints", minutes
+    plan = Plan(
+        learning_rate=learning_rate, batch_size=batch_size, epochs=epochs, minutes=minutes, rank=rank, seed=seed
     )
-    train_judge(plan, data, also or [], out, settings)
-    stdout.print(f"Wrote {out}. Serve it with: medspan models use {out}")
+    announce(train_judge(base, plan, data, also or [], out, Settings()))

@@ -12,10 +12,11 @@ from training.cli.kinds import classifier, lister, summariser
 from training.cli.reader import reader
 from training.cli.reranker import reranker
 from training.cli.selector import selector
-from training.cli.synthesis import generator, tagger
+from training.cli.synthesis import Generator, Tagger
 from training.cli.terminology import analyser, annotate, terminology
 
-cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+# Plain help: rich's would double the time that `--help` takes.
+cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
 @cli.callback()
@@ -26,8 +27,8 @@ def _about() -> None:
 cli.command()(export)
 cli.command()(embeddings)
 cli.command()(word2vec)
-cli.command()(tagger)
-cli.command()(generator)
+cli.command()(Tagger)
+cli.command()(Generator)
 cli.command()(adapt)
 cli.command()(selector)
 cli.command()(reader)

@@ -3,21 +3,20 @@ from typing import Annotated, Literal
 
 import typer
 
-from app.cli.console import stdout
-from app.errors import InvalidInput
+from training.cli.options import Count, Files, Out, Seed, announce, refuse_options, terminology_in_use
 
 _BASE = "deepset/tinyroberta-squad2"
 
 
 def reader(
-    files: Annotated[list[Path], typer.Argument(help="BioASQ, SQuAD or MRQA files to adapt on.")],
-    out: Annotated[Path, typer.Option(help="The bundle's folder.")],
+    files: Files,
+    out: Out,
     base: Annotated[
-        str | None, typer.Option(help=f"A hub name or folder, by default {_BASE}; or a recurrent bundle to go on from.")
+        str | None, typer.Option(help=f"A hub name or folder, by default {_BASE}; or a bundle to go on from.")
     ] = None,
     pretrain: Annotated[list[Path] | None, typer.Option(help="A file for an earlier stage. Repeatable.")] = None,
-    pretrain_epochs: Annotated[int, typer.Option(min=1)] = 1,
-    epochs: Annotated[int, typer.Option(min=1)] = 3,
+    pretrain_epochs: Count = 1,
+    epochs: Count = 3,
     rank: Annotated[int, typer.Option(min=0, help="The LoRA rank; 0 trains every weight.")] = 16,
     learning_rate: Annotated[
         float | None, typer.Option(min=0, help="By default 2e-4; 2e-5 at rank 0; recurrent, 2e-3.")
@@ -37,7 +36,7 @@ def reader(
     members: Annotated[int, typer.Option(min=1, help="Average the weights of this many runs.")] = 1,
     strength: Annotated[float, typer.Option(min=0, max=1, help="The share of the learned change to keep.")] = 1.0,
     hold_out: Annotated[str | None, typer.Option(help="A fold to leave out, such as 2/5, for the reranker.")] = None,
-    seed: Annotated[int, typer.Option(min=0)] = 0,
+    seed: Seed = 0,
     architecture: Annotated[
         str, typer.Option(help="`transformer`, or a recurrent reader: `fastqa`, `drqa` or `pspr`.")
     ] = "transformer",
@@ -48,19 +47,12 @@ def reader(
     ] = None,
 ) -> None:
     """Fine-tune a reader. Run the same command again to resume it."""
-    from app.evaluation.datasets import read_labelled
-    from app.inference.catalogue import active_bundle
-    from app.settings import Settings
-    from app.text.terminology import Terminology
+    from training.files import read_questions
     from training.folds import Fold
 
-    settings = Settings()
     loss = loss or ("open" if architecture.lower() == "pspr" else "both")
-    questions, pretraining, generated = (
-        [question for path in paths or [] for question in read_labelled(path)] for paths in (files, pretrain, synthetic)
-    )
-    terminology = Terminology(active_bundle("terminology", settings).file)
-    checkpoints = settings.cache_dir / "checkpoints"
+    questions, pretraining, generated = map(read_questions, (files, pretrain, synthetic))
+    terminology = terminology_in_use()
     training_data = [path.name for path in [*(pretrain or []), *files, *(synthetic or [])]]
     if architecture.lower() == "transformer":
         from training.readers.command import ReaderPlan, train_reader
@@ -72,10 +64,11 @@ def reader(
         plan = ReaderPlan(
             base or _BASE, recipe, epochs, pretrain_epochs, variants, ideal_answers, refusals, teacher, held_out
         )
-        train_reader(plan, questions, pretraining, terminology, out, checkpoints, training_data)
+        bundle = train_reader(plan, questions, pretraining, terminology, out, training_data)
     else:
-        from training.recurrent.plan import Plan, Start
+        from training.plan import Plan
         from training.recurrent.readers import Material, train_recurrent_reader
+        from training.recurrent.start import Start
 
         refuse_options(
             "a transformer",
@@ -86,17 +79,11 @@ def reader(
             members=members > 1,
             strength=strength < 1,
         )
-        train_recurrent_reader(
+        bundle = train_recurrent_reader(
             Start(architecture.lower(), vectors, base, hidden, seed),
-            Plan(learning_rate or 2e-3, batch_size, epochs, seed, checkpoints),
+            Plan(learning_rate=learning_rate or 2e-3, batch_size=batch_size, epochs=epochs, seed=seed),
             Material(questions, pretraining, pretrain_epochs, generated, terminology if variants else None, loss),
             out,
             training_data,
         )
-    stdout.print(f"Wrote {out}. Serve it with: medspan models use {out}")
-
-
-def refuse_options(needed: str, **given: object) -> None:
-    """An option that would do nothing is a mistake worth hearing of before hours of training."""
-    for name in (name for name, value in given.items() if value):
-        raise InvalidInput("option_unused", f"--{name.replace('_', '-')} applies only to {needed}.")
+    announce(bundle)

@@ -1,173 +1,136 @@
-"""`medspan-train tagger` and `generator`."""
+"""`medspan-train tagger` and `generator`. They are classes, to inherit their options: making one runs the command."""
 
-from collections.abc import Iterator
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from app.cli.console import stdout
 from app.errors import InvalidInput
-from training.cli.reader import refuse_options
+from training.cli.options import Count, Files, Minutes, Out, Seed, announce, refuse_options, terminology_in_use
 
 if TYPE_CHECKING:
-    from app.corpus.documents import Document
-    from app.evaluation.datasets import LabelledQuestion
-
-Files = Annotated[list[Path], typer.Argument(help="BioASQ, SQuAD or MRQA files with your domain's questions.")]
-Out = Annotated[Path, typer.Option(help="The bundle's folder.")]
-Architecture = Annotated[Literal["transformer", "bilstm"], typer.Option(case_sensitive=False)]
-Base = Annotated[
-    str | None,
-    typer.Option(help="A hub name or folder in place of the shipped model's base; or a BiLSTM bundle to go on from."),
-]
-WordVectors = Annotated[Path | None, typer.Option(help="BiLSTM: the word vectors of a new model.")]
-Hidden = Annotated[int, typer.Option(min=1, help="BiLSTM: the size of a new model's LSTMs.")]
-General = Annotated[list[Path] | None, typer.Option(help="A file of general questions, such as SQuAD. Repeatable.")]
-HeldOut = Annotated[
-    list[Path] | None, typer.Option(help="A BioASQ file whose cited articles must stay unseen. Repeatable.")
-]
-Repeats = Annotated[int, typer.Option(min=1, help="How often an epoch shows each of the domain's examples.")]
-Count = Annotated[int, typer.Option(min=1)]
-Rate = Annotated[float | None, typer.Option(min=0, help="By default, one that suits the architecture.")]
-Minutes = Annotated[float | None, typer.Option(min=0.01, help="End the training after this long.")]
-Seed = Annotated[int, typer.Option(min=0)]
+    from training.answer_places import Questions
+    from training.plan import Plan
+    from training.recurrent.start import Start
 
 
-def tagger(
-    files: Files,
-    out: Out,
+@dataclass(kw_only=True)
+class _Command:
+    files: Files
+    out: Out
+    general: Annotated[
+        list[Path] | None, typer.Option(help="A file of general questions, such as SQuAD. Repeatable.")
+    ] = None
+    held_out: Annotated[
+        list[Path] | None, typer.Option(help="A BioASQ file whose cited articles must stay unseen. Repeatable.")
+    ] = None
+    base: Annotated[
+        str | None,
+        typer.Option(
+            help="A hub name or folder in place of the shipped model's base; or a BiLSTM bundle to go on from."
+        ),
+    ] = None
+    repeats: Annotated[int, typer.Option(min=1, help="How often an epoch shows each example of FILES.")] = 2
+    epochs: Count = 1
+    rank: Count = 8
+    learning_rate: Annotated[float | None, typer.Option(min=0, help="By default, one that suits the model.")] = None
+    batch_size: Count = 128
+    minutes: Minutes = None
+    seed: Seed = 0
+    architecture: Annotated[Literal["transformer", "bilstm"], typer.Option(case_sensitive=False)] = "transformer"
+    vectors: Annotated[Path | None, typer.Option(help="BiLSTM: the word vectors of a new model.")] = None
+    hidden: Annotated[int, typer.Option(min=1, help="BiLSTM: the size of a new model's LSTMs.")] = 100
+
+    @cached_property
+    def unseen(self) -> set[str]:
+        from training.answer_places import cited_pmids
+        from training.files import read_questions
+
+        return cited_pmids(read_questions(self.held_out))
+
+    def questions(self, *other_sources: Path) -> "Questions":
+        from training.answer_places import Questions, answer_places, factoids_apart_from
+        from training.errors import no_answers_found
+        from training.files import read_questions
+
+        domain, general = (
+            factoids_apart_from(read_questions(each), self.unseen) for each in (self.files, self.general)
+        )
+        if not any(map(answer_places, domain)):
+            raise no_answers_found()
+        sources = [path.name for path in [*(self.general or []), *self.files, *other_sources]]
+        return Questions(domain, sources, general, self.repeats)
+
+    def start(self, usual_base: str) -> "Start | str":
+        """A BiLSTM's, or a transformer's hub name or folder."""
+        if self.architecture == "transformer":
+            refuse_options("--architecture bilstm", vectors=self.vectors)
+            return self.base or usual_base
+        from training.recurrent.start import Start
+
+        return Start(self.architecture, self.vectors, self.base, self.hidden, self.seed)
+
+    def plan(self, **usual_rates: float) -> "Plan":
+        from training.plan import Plan
+
+        return Plan(
+            learning_rate=self.learning_rate or usual_rates[self.architecture],
+            batch_size=self.batch_size,
+            epochs=self.epochs,
+            minutes=self.minutes,
+            rank=self.rank,
+            seed=self.seed,
+        )
+
+
+@dataclass(kw_only=True)
+class Tagger(_Command):
+    """Train the tagger that proposes answers. Run the same command again to resume it."""
+
     articles: Annotated[
         list[Path],
         typer.Option(help="Unlabelled literature, for the biomedical word list and for sentences nobody asked about."),
-    ],
+    ]
     general_words: Annotated[
         Path,
         typer.Option(help="Everyday words, one at the start of each line, as in GloVe.", exists=True, dir_okay=False),
-    ],
-    general: General = None,
-    held_out: HeldOut = None,
-    base: Base = None,
-    repeats: Repeats = 2,
-    epochs: Count = 1,
-    rank: Count = 8,
-    learning_rate: Rate = None,
-    batch_size: Count = 128,
-    minutes: Minutes = None,
-    seed: Seed = 0,
-    architecture: Architecture = "transformer",
-    vectors: WordVectors = None,
-    hidden: Hidden = 100,
-) -> None:
-    """Train the tagger that proposes answers. Run the same command again to resume it."""
-    from app.inference.catalogue import active_bundle
-    from app.settings import Settings
-    from app.text.terminology import Terminology
+    ]
 
-    settings, unseen = Settings(), _cited_by(held_out)
-    checkpoints = settings.cache_dir / "checkpoints"
-    if architecture == "bilstm":
-        from training.recurrent.plan import Plan, Start
-        from training.taggers.bilstm import train_bilstm_tagger
+    def __post_init__(self) -> None:
+        from training.files import read_documents
 
-        plan = Plan(learning_rate or 5e-3, batch_size, epochs, seed, checkpoints, None, minutes, repeats)
-        train = partial(train_bilstm_tagger, Start(architecture, vectors, base, hidden, seed), plan)
-    else:
-        from training.adapter_plan import AdapterPlan
+        start, questions = self.start("deepset/tinyroberta-squad2"), self.questions(*self.articles, self.general_words)
+        articles = [each for each in read_documents(self.articles) if each.metadata.get("pmid") not in self.unseen]
+        if not articles:
+            raise InvalidInput("nothing_to_learn", "--articles gives no document to take biomedical words from.")
         from training.taggers.command import train_tagger
 
-        refuse_options("--architecture bilstm", vectors=vectors)
-        base, rate = base or "deepset/tinyroberta-squad2", learning_rate or 1e-3
-        train = partial(
-            train_tagger, AdapterPlan(base, rank, rate, batch_size, epochs, repeats, seed, checkpoints, minutes)
-        )
-    train(
-        *_questions(files, general, unseen),
-        articles=list(_articles(articles, unseen)),
-        general_words=general_words,
-        terminology=Terminology(active_bundle("terminology", settings).file),
-        out=out,
-        training_data=[path.name for path in [*(general or []), *files, *articles, general_words]],
-    )
-    stdout.print(f"Wrote {out}. Serve it with: medspan models use {out}")
+        plan = self.plan(transformer=1e-3, bilstm=5e-3)
+        announce(train_tagger(start, plan, questions, articles, self.general_words, terminology_in_use(), self.out))
 
 
-def generator(
-    files: Files,
-    out: Out,
-    general: General = None,
-    held_out: HeldOut = None,
-    base: Base = None,
-    repeats: Repeats = 2,
-    epochs: Count = 2,
-    rank: Count = 4,
-    learning_rate: Rate = None,
-    batch_size: Count = 128,
-    minutes: Minutes = None,
-    seed: Seed = 0,
-    architecture: Architecture = "transformer",
-    vectors: WordVectors = None,
-    hidden: Hidden = 100,
+@dataclass(kw_only=True)
+class Generator(_Command):
+    """Teach flan-t5 or a BiLSTM to write questions. Run the same command again to resume it."""
+
+    epochs: Count = 2
+    rank: Count = 4
     context: Annotated[
         Literal["sentences", "paragraph"] | None,
         typer.Option(help="BiLSTM: it reads the answer's sentence and the one before (the default), or the paragraph."),
-    ] = None,
-) -> None:
-    """Teach flan-t5 or a BiLSTM to write questions. Run the same command again to resume it."""
-    from app.settings import Settings
+    ] = None
 
-    checkpoints = Settings().cache_dir / "checkpoints"
-    if architecture == "bilstm":
-        from training.generators.bilstm import train_bilstm_generator
-        from training.recurrent.plan import Plan, Start
+    def __post_init__(self) -> None:
+        start, questions = self.start("google/flan-t5-base"), self.questions()
+        plan = self.plan(transformer=2e-3, bilstm=6e-3)
+        if isinstance(start, str):
+            refuse_options("--architecture bilstm", context=self.context)
+            from training.generators.t5 import train_t5_generator
 
-        plan = Plan(learning_rate or 6e-3, batch_size, epochs, seed, checkpoints, None, minutes, repeats)
-        start = Start(architecture, vectors, base, hidden, seed)
-        train = partial(train_bilstm_generator, start, plan, context or "sentences")
-    else:
-        from training.adapter_plan import AdapterPlan
-        from training.generators.command import train_generator
+            announce(train_t5_generator(start, plan, questions, self.out))
+        else:
+            from training.generators.bilstm import train_bilstm_generator
 
-        refuse_options("--architecture bilstm", vectors=vectors, context=context)
-        base, rate = base or "google/flan-t5-base", learning_rate or 2e-3
-        train = partial(
-            train_generator, AdapterPlan(base, rank, rate, batch_size, epochs, repeats, seed, checkpoints, minutes)
-        )
-    train(
-        *_questions(files, general, _cited_by(held_out)),
-        out=out,
-        training_data=[path.name for path in [*(general or []), *files]],
-    )
-    stdout.print(f"Wrote {out}. Serve it with: medspan models use {out}")
-
-
-def _cited_by(files: list[Path] | None) -> set[str]:
-    from app.evaluation.datasets import read_labelled
-    from training.answer_places import cited_pmids
-
-    return cited_pmids(question for path in files or [] for question in read_labelled(path))
-
-
-def _questions(
-    files: list[Path], general_files: list[Path] | None, unseen: set[str]
-) -> tuple[list["LabelledQuestion"], list["LabelledQuestion"]]:
-    from app.evaluation.datasets import read_labelled
-    from training.answer_places import answer_places, factoids_apart_from
-
-    domain, general = (
-        factoids_apart_from((question for path in paths for question in read_labelled(path)), unseen)
-        for paths in (files, general_files or [])
-    )
-    if not any(map(answer_places, domain)):
-        raise InvalidInput("nothing_to_learn", "No factoid question in these files has its answer in its passages.")
-    return domain, general
-
-
-def _articles(paths: list[Path], unseen: set[str]) -> Iterator["Document"]:
-    from app.corpus.documents import Document
-    from app.corpus.formats import read_sources
-
-    return (
-        each for each in read_sources(paths) if isinstance(each, Document) and each.metadata.get("pmid") not in unseen
-    )
+            announce(train_bilstm_generator(start, plan, self.context or "sentences", questions, self.out))

@@ -9,6 +9,7 @@ import typer
 from app.cli.console import stdout
 from app.errors import InvalidInput
 from app.shipped_files import MODELS_DIR
+from training.cli.options import Out, announce
 
 if TYPE_CHECKING:
     from app.text.terminology import Terminology
@@ -18,7 +19,7 @@ DEFAULT_TERMINOLOGY = MODELS_DIR / "mesh-hgnc"
 
 
 def terminology(
-    out: Annotated[Path, typer.Option(help="The bundle folder to write.")],
+    out: Out,
     files: Annotated[
         list[Path] | None,
         typer.Argument(
@@ -52,12 +53,11 @@ def annotate(
     terminology: TerminologyOption = DEFAULT_TERMINOLOGY,
 ) -> None:
     """Mark every mention of each gold answer, its variants included, and write them as SQuAD JSON."""
-    from app.evaluation.datasets import read_labelled
     from training import annotation
+    from training.files import check_apart, read_questions
 
-    if out.resolve() in [path.resolve() for path in files]:
-        raise InvalidInput("destination_in_use", f"{out} is one of the input files. Name a new file.")
-    questions = [question for path in files for question in read_labelled(path)]
+    check_apart(out, files)
+    questions = read_questions(files)
     annotated = annotation.annotate(questions, _open_terminology(terminology))
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_text(json.dumps(annotated, ensure_ascii=False), encoding="utf-8")
@@ -71,14 +71,13 @@ def annotate(
 
 def analyser(
     data: Annotated[Path, typer.Argument(help="The data folder.", exists=True, file_okay=False)],
-    out: Annotated[Path, typer.Option(help="The bundle folder to write.")],
+    out: Out,
     terminology: TerminologyOption = DEFAULT_TERMINOLOGY,
 ) -> None:
     """Train the question analyser from the data folder's question-types, bioasq, vectors and pubmed."""
     from training.analyser.train import train_analyser
 
-    for name, score in train_analyser(data, _open_terminology(terminology), out).manifest.scores.items():
-        stdout.print(f"{name}: {score}")
+    announce(train_analyser(data, _open_terminology(terminology), out))
 
 
 def _open_terminology(folder: Path) -> "Terminology":

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from app.cli.output import written_whole
 from app.errors import InvalidInput, NotFound
 
 Matrix = NDArray[np.float32]
@@ -114,9 +115,7 @@ def write_vectors(vectors: Vectors, path: Path) -> None:
     """As word2vec text, gzipped if the name says so. The file appears whole or not at all."""
     count, size = vectors.matrix.shape
     layout = "%s" + " %.5g" * size + "\n"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    with (gzip.open if path.suffix.lower() == ".gz" else open)(partial, "wt", encoding="utf-8", newline="") as file:
-        file.write(f"{count} {size}\n")
-        file.writelines(layout % (word, *row.tolist()) for word, row in zip(vectors.words, vectors.matrix, strict=True))
-    partial.replace(path)
+    with written_whole(path) as file, gzip.open(file, "wb") if path.suffix.lower() == ".gz" else file as stream:
+        stream.write(f"{count} {size}\n".encode())
+        for word, row in zip(vectors.words, vectors.matrix, strict=True):
+            stream.write((layout % (word, *row.tolist())).encode())

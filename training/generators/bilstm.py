@@ -8,21 +8,20 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from app.evaluation.datasets import LabelledQuestion
 from app.inference.bundle import Bundle
 from app.synthesis.decoding import DECODER_FILE, ENCODER_FILE, NEXT
 from app.synthesis.prompts import Prompt
-from training.answer_places import answer_places
+from training.answer_places import Questions, answer_places
 from training.bundles import check_destination
 from training.export.decoding_parity import decoding_difference
 from training.export.parity import write_if_faithful
 from training.generators.examples import Example, make_examples
 from training.generators.latent_predictor import COMMON_TOKENS, Generator, loss
+from training.plan import Plan
 from training.recurrent.export import bundle_fields, own_files, trace
 from training.recurrent.lexicon import CLOSING, OPENING, PADDING, UNKNOWN
-from training.recurrent.plan import Model, Plan, Start
+from training.recurrent.start import Model, Start
 
-ARCHITECTURES: Mapping[str, type[nn.Module]] = {"bilstm": Generator}
 CONTEXTS = {"sentences": [1, 0], "paragraph": [50, 50]}
 
 _CONFIG: dict[str, Any] = {
@@ -38,27 +37,17 @@ _CONFIG: dict[str, Any] = {
 }
 
 
-def train_bilstm_generator(
-    start: Start,
-    plan: Plan,
-    context: str,
-    domain: Sequence[LabelledQuestion],
-    general: Sequence[LabelledQuestion],
-    out: Path,
-    training_data: Sequence[str],
-) -> Bundle:
+def train_bilstm_generator(start: Start, plan: Plan, context: str, questions: Questions, out: Path) -> Bundle:
     check_destination(out)
-    model = start.model(ARCHITECTURES)
+    model = start.model("generator", {"bilstm": Generator})
     config = model.config | _CONFIG | {"context": CONTEXTS[context]}
     # Having no English to begin with, it needs every question, even those that share little with their passage.
-    own, others = (
-        make_examples(questions, model.tokenizer_json, config, plan.seed, lambda each: answer_places(each)[:1])
-        for questions in (domain, general)
+    examples = questions.examples(
+        lambda part: make_examples(part, model.tokenizer_json, config, plan.seed, lambda each: answer_places(each)[:1])
     )
-    examples = others + own * plan.repeats
     _add_common_tokens(model.module.common, examples)
     plan.fit(model.module, plan.batches(examples, lambda each: len(each.prompt.token_ids)), loss)
-    return _export(model, config, out, [*model.training_data, *training_data])
+    return _export(model, config, out, [*model.training_data, *questions.sources])
 
 
 def _add_common_tokens(common: Tensor, examples: Sequence[Example]) -> None:

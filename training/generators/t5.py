@@ -1,15 +1,21 @@
 """Teaching flan-t5 to write questions."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import torch
 
-from app.errors import InvalidInput
+from app.inference.bundle import Bundle
+from training.answer_places import Questions
 from training.batching import padded
-from training.generators.examples import Example
+from training.bundles import check_destination
+from training.export.generator import export_t5
+from training.generators.examples import Example, make_examples, supporting_places
+from training.plan import Plan
+from training.t5 import load_t5
 
-CONFIG: dict[str, Any] = {
+_CONFIG: dict[str, Any] = {
     "template": "Write a question whose answer is: {answer} Text: {before}** {answer} **{after}",
     "context": [1, 0],
     "max_side_characters": 500,
@@ -20,21 +26,23 @@ CONFIG: dict[str, Any] = {
     "unknown_token": 2,
     "overflows_fp16": True,
 }
-# A small adapter needs no dropout, and torch's own GELU is the same function in one kernel.
-TRAINING_CONFIG: dict[str, Any] = {"dropout_rate": 0.0, "dense_act_fn": "gelu_pytorch_tanh"}
-LAYERS = ("q", "k", "v", "o", "wi_0", "wi_1", "wo")
+_LAYERS = ("q", "k", "v", "o", "wi_0", "wi_1", "wo")
 
 _IGNORED = -100
 
 
-def check_family(config: Any) -> None:
-    if config.model_type != "t5" or config.feed_forward_proj != "gated-gelu":
-        raise InvalidInput(
-            "unsupported_model", "A generator must be of the T5 1.1 family, such as google/flan-t5-base."
-        )
+def train_t5_generator(base: str, plan: Plan, questions: Questions, out: Path) -> Bundle:
+    check_destination(out)
+    checkpoint = load_t5(base)
+    examples = questions.examples(
+        lambda part: make_examples(part, checkpoint.tokenizer_json, _CONFIG, plan.seed, supporting_places)
+    )
+    batches = plan.batches(examples, lambda each: len(each.prompt.token_ids))
+    adapter = plan.fit_adapter(checkpoint.model, batches, _loss, _LAYERS)
+    return export_t5(checkpoint, out, adapter, _CONFIG, training_data=questions.sources)
 
 
-def loss(model: torch.nn.Module, batch: Sequence[Example]) -> torch.Tensor:
+def _loss(model: torch.nn.Module, batch: Sequence[Example]) -> torch.Tensor:
     ids = padded([each.prompt.token_ids for each in batch], _IGNORED)
     labels = padded([each.question_ids for each in batch], _IGNORED)
     return model(input_ids=ids.clamp(min=0), attention_mask=ids != _IGNORED, labels=labels, use_cache=False).loss

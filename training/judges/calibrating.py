@@ -19,7 +19,7 @@ from training.judges.cases import Label
 from training.judges.data import label_of
 from training.judges.findings import Names
 from training.judges.labelled import most_alike
-from training.rerankers.calibrating import fit_logistic
+from training.scorers import fit_logistic
 
 _OF_YES = ("leaning", "strongest_no")
 _OF_ADDRESSED = ("strongest_stance", "share_missing", "rarest_missing", "subject_missing")

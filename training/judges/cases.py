@@ -14,7 +14,3 @@ class Case:
     question: str
     sentences: tuple[str, ...]
     label: Label
-
-
-def opposite(label: Label) -> Label:
-    return "no" if label == "yes" else "yes"

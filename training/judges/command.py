@@ -5,7 +5,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rich.progress import track
-from transformers import AutoModelForSeq2SeqLM
 
 from app.answering.finding import Finder
 from app.cli.console import stderr
@@ -13,16 +12,16 @@ from app.inference.bundle import Bundle
 from app.inference.model import PairModel
 from app.inference.pairs import PairEncoder
 from app.settings import Settings
-from training.adapter_plan import AdapterPlan
 from training.bundles import check_destination, write_bundle
-from training.export.checkpoints import Checkpoint, load_checkpoint
+from training.export.checkpoints import Checkpoint
 from training.export.judge import MAX_TOKENS, export_judge
-from training.generators import t5
 from training.judges.calibrating import fit_weighing, observe, probes
 from training.judges.data import Material, read_material
 from training.judges.findings import Names
 from training.judges.fitting import fit, gather_cases, make_examples
 from training.judges.network import JudgeNetwork, prompting_tokenizer
+from training.plan import Plan
+from training.t5 import load_t5
 
 TRAINING_DATA = [
     "BioASQ yes/no and factoid questions, editions 1b-9b (10b for calibration)",
@@ -33,9 +32,9 @@ TRAINING_DATA = [
 ]
 
 
-def train_judge(plan: AdapterPlan, data: Path, also: list[Path], out: Path, settings: Settings) -> Bundle:
+def train_judge(base: str, plan: Plan, data: Path, also: list[Path], out: Path, settings: Settings) -> Bundle:
     check_destination(out)
-    material, finder, checkpoint = read_material(data, also), Finder(settings), untrained_judge(plan.base)
+    material, finder, checkpoint = read_material(data, also), Finder(settings), untrained_judge(base)
     cases = [case for own in gather_cases(material, finder, plan.seed).values() for case in own]
     examples = make_examples(cases, PairEncoder(checkpoint.tokenizer_json, MAX_TOKENS), plan.seed)
     adapter = fit(checkpoint.model, examples, plan)
@@ -47,7 +46,7 @@ def train_judge(plan: AdapterPlan, data: Path, also: list[Path], out: Path, sett
 
 
 def untrained_judge(base: str) -> Checkpoint:
-    found = load_checkpoint(base, AutoModelForSeq2SeqLM, check_family=t5.check_family, **t5.TRAINING_CONFIG)
+    found = load_t5(base)
     network = JudgeNetwork(found.model, found.tokenizer)
     return replace(found, model=network, tokenizer=prompting_tokenizer(found.tokenizer))
 

@@ -10,8 +10,9 @@ from app.corpus.documents import Document
 from app.evaluation.datasets import LabelledQuestion, read_labelled, read_records
 from app.evaluation.splits import read_split
 from training.answer_places import cited_pmids
+from training.data_folder import read_abstracts
+from training.files import read_questions
 from training.judges.cases import Label
-from training.selectors.pools import read_abstracts
 
 _SCIFACT_LABELS: dict[str, Label] = {"SUPPORT": "yes", "CONTRADICT": "no"}
 
@@ -43,7 +44,7 @@ def label_of(question: LabelledQuestion) -> Label:
 
 def read_material(data: Path, also: list[Path]) -> Material:
     unseen = cited_pmids(read_split(data, "test"))
-    given = read_split(data, "train") + [question for path in also for question in read_labelled(path)]
+    given = read_split(data, "train") + read_questions(also)
     questions = [
         replace(each, passages=tuple(own for own in each.passages if own.metadata.get("pmid") not in unseen))
         for each in given

@@ -1,25 +1,22 @@
 """Gathering the cases, and training the adapter on them."""
 
 import random
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
-from peft.tuners.lora import LoraLayer
 
 from app.answering.finding import Finder
 from app.inference.pairs import PairEncoder
-from training.adapter_plan import AdapterPlan
-from training.adapters import Adapter, add_adapter, merge_adapter
-from training.batching import like_length_batches, padded
+from training.adapters import Adapter
+from training.batching import padded
 from training.judges.cases import Case, Label
 from training.judges.data import Material
 from training.judges.findings import Names, result_cases, title_cases
 from training.judges.labelled import claim_cases, conclusion_cases, factoid_cases, yes_no_cases
 from training.judges.network import JudgeNetwork
 from training.judges.trials import trial_cases
-from training.loop import Run, checkpoint_file, has_bfloat16, train, training_device
+from training.plan import Plan
 
 _CLASSES: dict[Label, list[int]] = {"yes": [0], "no": [1], "silent": [2], "not_yes": [1, 2]}
 _LONGEST_ROW_TOKENS = 128
@@ -59,32 +56,10 @@ def make_examples(cases: Sequence[Case], encoder: PairEncoder, seed: int) -> lis
     return examples
 
 
-def fit(network: JudgeNetwork, examples: Sequence[Example], plan: AdapterPlan) -> Adapter:
+def fit(network: JudgeNetwork, examples: Sequence[Example], plan: Plan) -> Adapter:
     """Train `network` in place, and return the adapter that is now merged into it."""
-    batches = like_length_batches(
-        examples, lambda each: max(map(len, each.rows)), plan.batch_size, plan.epochs, plan.seed
-    )
-    checkpoint = checkpoint_file(plan.checkpoints, plan, examples)
-    add_adapter(network, plan.rank, plan.seed, network.adapted_layers())
-    with _frozen_in_16_bits(network):
-        run = Run(plan.learning_rate, plan.seed, checkpoint, 60 * (plan.minutes or float("inf")))
-        train(network, batches, lambda batch: _loss(network, batch), run)
-    return merge_adapter(network.cpu())
-
-
-@contextmanager
-def _frozen_in_16_bits(network: JudgeNetwork) -> Iterator[None]:
-    """Otherwise every step converts all the matrices again, and each adapter's input too."""
-    for layer in network.modules():
-        if isinstance(layer, LoraLayer):
-            layer.cast_input_dtype_enabled = False
-    layers = (each for each in network.modules() if isinstance(each, torch.nn.Linear))
-    exact = {each.weight: each.weight.data for each in layers if not each.weight.requires_grad}
-    for weight in exact if has_bfloat16(training_device()) else ():
-        weight.data = weight.data.bfloat16()
-    yield
-    for weight, values in exact.items():
-        weight.data = values
+    batches = plan.batches(examples, lambda each: max(map(len, each.rows)))
+    return plan.fit_adapter(network, batches, _loss, network.adapted_layers())
 
 
 def _loss(model: torch.nn.Module, batch: Sequence[Example]) -> torch.Tensor:

@@ -11,9 +11,9 @@ from app.corpus.documents import Document
 from app.evaluation.datasets import LabelledQuestion
 from app.evaluation.metrics import threshold_keeping
 from app.text.terminology import Terminology
-from training.rerankers.calibrating import fit_logistic
+from training.data_folder import retrieve
 from training.rerankers.readings import GIVEN, RETRIEVED, SWAPPED_ENTITY, SWAPPED_SNIPPETS, Case, unanswerable_cases
-from training.selectors.pools import retrieve
+from training.scorers import fit_logistic
 
 _MIXED = "passages mixed"
 _PASSAGES_MIXED = 6

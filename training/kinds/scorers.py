@@ -1,17 +1,15 @@
 """The scorer of list items and of summary sentences: the mean of boosted trees and a small network."""
 
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import GradientBoostingClassifier, VotingClassifier
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
-from training.cross_validation import out_of_fold
+from training.scorers import out_of_fold, stopping_early
 
 _ROWS_A_TREE = 12_000
 
@@ -32,9 +30,7 @@ def fit_scorer(matrices: Sequence[NDArray], labels: Sequence[NDArray]) -> Pipeli
     )
     network = MLPClassifier((48,), alpha=0.3, batch_size=256, learning_rate_init=0.002, max_iter=8, random_state=0)
     both = VotingClassifier([("trees", trees), ("network", network)], voting="soft", flatten_transform=False)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # Stopping after few passes is deliberate.
-        warnings.filterwarnings("ignore", "Got `batch_size`")
+    with stopping_early():
         return Pipeline([("scale", StandardScaler()), ("model", both)]).fit(
             np.tile(rows, (2, 1))[kept], np.repeat([1, 0], len(rows))[kept], model__sample_weight=weights[kept]
         )

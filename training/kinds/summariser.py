@@ -25,7 +25,7 @@ from training.bundles import write_bundle
 from training.kinds.cases import cases_of, fit_refusal
 from training.kinds.scorers import cross_validated, fit_scorer
 from training.rerankers.readings import GIVEN
-from training.selectors.scorer import scorer_graph
+from training.scorers import scorer_graph
 
 _FEWEST_QUESTIONS = 30
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from app.inference.pairs import PairEncoder, Window
 from app.inference.runners import Row
 from app.text.abbreviations import find_abbreviations
 from app.text.terminology import Terminology
-from training.annotation import AnswerMention, find_mentions
+from training.annotation import AnswerMention, exact_mentions, find_mentions
 
 MAX_ANSWER_TOKENS = 48
 _CHARACTERS_PER_QUESTION = 4000
@@ -53,12 +52,11 @@ def make_examples(
 
 
 def _example(question: LabelledQuestion, encoder: PairEncoder, terminology: Terminology | None) -> Example:
-    defined = [found for passage in question.passages for found in find_abbreviations(passage.text)]
-    gold = question.synonyms if question.kind == "factoid" else []
-    find = partial(find_mentions, gold, terminology=terminology, abbreviations=defined)
+    gold = question.synonyms if question.kind == "factoid" else ()
+    defined = [found for each in question.passages for found in find_abbreviations(each.text)] if terminology else []
 
     def mentions(text: str) -> list[AnswerMention]:
-        return [mention for mention in find(text) if mention.exact or terminology] if gold else []
+        return find_mentions(gold, text, terminology, defined) if gold and terminology else exact_mentions(gold, text)
 
     texts = _texts(question, mentions)
     rows = []

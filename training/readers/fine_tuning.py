@@ -2,16 +2,19 @@
 
 import copy
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
 
 from app.inference.weights import DOWN, UP
-from training.adapters import Adapter, add_adapter, merge_adapter
-from training.loop import Run, checkpoint_file, shuffled_batches, train, training_device
+from training.adapters import Adapter, adapting
+from training.batching import shuffled_batches
+from training.loop import Run, train, training_device, weights_sample
 from training.readers.examples import Example
 from training.readers.loss import LossKind, answer_loss, distillation_loss, span_margins
+from training.resuming import checkpoint_file
 
 _LABEL_WEIGHT_BESIDE_TEACHER = 0.5
 
@@ -44,18 +47,17 @@ def fine_tune(
     teacher: torch.nn.Module | None = None,
 ) -> Adapter:
     """Train `model` in place, and return the adapter that is now merged into it."""
-    identity = (_summary(model), teacher and _summary(teacher))
+    identity = (weights_sample(model), teacher and weights_sample(teacher))
     states, adapters = [], []
     for seed in range(recipe.seed, recipe.seed + recipe.members):
         member, own_recipe = copy.deepcopy(model), replace(recipe, seed=seed, members=1, strength=1.0)
-        if recipe.rank:
-            add_adapter(member, recipe.rank, seed)
-        for number, stage in enumerate(stages, 1):
-            # Later stages are no part of the name, so runs that begin alike share that work.
-            checkpoint = checkpoint_file(checkpoints, identity, own_recipe, stages[:number])
-            run = Run(recipe.learning_rate, seed, checkpoint, label=f"Seed {seed}, stage {number} of {len(stages)}")
-            _train_stage(member, stage, recipe, run, teacher)
-        adapters.append(merge_adapter(member))
+        with adapting(member, recipe.rank, seed) if recipe.rank else nullcontext(Adapter()) as adapter:
+            for number, stage in enumerate(stages, 1):
+                # Later stages are no part of the name, so runs that begin alike share that work.
+                checkpoint = checkpoint_file(checkpoints, identity, own_recipe, stages[:number])
+                run = Run(recipe.learning_rate, seed, checkpoint, label=f"Seed {seed}, stage {number} of {len(stages)}")
+                _train_stage(member, stage, recipe, run, teacher)
+        adapters.append(adapter)
         states.append(member.cpu().state_dict())
     return _blend(model, states, adapters, recipe.strength)
 
@@ -96,8 +98,3 @@ def _train_stage(
     examples = [example for example in stage.examples if example.labelled or teacher is not None]
     batches = shuffled_batches(examples, recipe.batch_size, stage.epochs, run.seed)
     train(model, batches, lambda batch: reader_loss(model, batch, recipe.loss, teacher), run)
-
-
-def _summary(model: torch.nn.Module) -> list[list[float]]:
-    """Enough of the weights to tell two models apart."""
-    return [parameter.flatten()[:4].tolist() for parameter in model.parameters()]

@@ -1,29 +1,26 @@
 """Reader losses. They act on what serving ranks by: a span's margin over its row's no-answer logit."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
-import numpy as np
 import torch
 from torch.nn.functional import pad
 
 from app.answering.pooling import TEMPERATURE
-from app.inference.runners import padded_inputs
-from training.readers.examples import MAX_ANSWER_TOKENS, Example, LabelledRow
+from training.passes import token_logits
+from training.readers.examples import MAX_ANSWER_TOKENS, Example
 
 LossKind = Literal["snippet", "question", "both", "open"]
 
 _IMPOSSIBLE = -1e4
 _DISTILLATION_TEMPERATURE = 2.0
 _SELECTOR_WEIGHT = 0.5
-# Rows go through in groups of like length, to spend little on padding.
-_ROWS_PER_PASS = {"cpu": 8, "cuda": 24}
 
 
 def span_margins(model: torch.nn.Module, batch: Sequence[Example]) -> torch.Tensor:
     """Indexed by row, first token, and length less one."""
     rows = [row for example in batch for row in example.rows]
-    starts, ends = _logits(model, rows)
+    starts, ends = token_logits(model, [each.row for each in rows], _starts_and_ends).unbind(2)
     positions = torch.arange(starts.shape[1], device=starts.device)
     first, stop = torch.tensor([(row.first, row.stop) for row in rows], device=starts.device).T[..., None]
     outside = (positions < first) | (positions >= stop)
@@ -31,18 +28,8 @@ def span_margins(model: torch.nn.Module, batch: Sequence[Example]) -> torch.Tens
     return starts[..., None] + pad(ends, (0, MAX_ANSWER_TOKENS - 1), value=_IMPOSSIBLE).unfold(1, MAX_ANSWER_TOKENS, 1)
 
 
-def _logits(model: torch.nn.Module, rows: Sequence[LabelledRow]) -> torch.Tensor:
-    device = next(model.parameters()).device
-    lengths = np.array([len(row.row.token_ids) for row in rows])
-    order = np.argsort(lengths, kind="stable")
-    size = getattr(model, "rows_per_pass", _ROWS_PER_PASS[device.type])
-    parts = []
-    for at in range(0, len(rows), size):
-        inputs = padded_inputs([rows[index].row for index in order[at : at + size]])
-        output = model(**{name: torch.from_numpy(values).to(device) for name, values in inputs.items()})
-        logits = torch.stack([output.start_logits, output.end_logits]).float()
-        parts.append(pad(logits, (0, int(lengths.max()) - logits.shape[2])))
-    return torch.cat(parts, dim=1)[:, torch.from_numpy(np.argsort(order)).to(device)]
+def _starts_and_ends(output: Any) -> torch.Tensor:
+    return torch.stack([output.start_logits, output.end_logits], 2)
 
 
 def answer_loss(margins: torch.Tensor, batch: Sequence[Example], kind: LossKind) -> torch.Tensor:

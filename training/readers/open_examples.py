@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from app.evaluation.datasets import LabelledQuestion
 from app.inference.pairs import PairEncoder
-from training.annotation import AnswerMention, exact_spans
+from training.annotation import exact_mentions
 from training.answer_places import answer_places, sentences_in
 from training.readers.examples import Example, label_window
 
@@ -23,7 +23,6 @@ def open_examples(questions: Iterable[LabelledQuestion], encoder: PairEncoder) -
             chosen = [own, *random.Random(question.id).sample(others, min(len(others), ROWS_PER_OPEN_EXAMPLE - 1))]
             rows = []
             for text, windows in zip(chosen, encoder.windows(question.text, chosen), strict=True):
-                mentions = [AnswerMention(*span, exact=True) for span in sorted(exact_spans(question.synonyms, text))]
-                rows += [label_window(window, mentions) for window in windows]
+                rows += [label_window(window, exact_mentions(question.synonyms, text)) for window in windows]
             examples.append(Example(tuple(rows), unanswerable=False))
     return [example for example in examples if example.labelled]

@@ -11,6 +11,8 @@ from training.recurrent.lexicon import CONTINUES, UNKNOWN
 
 IMPOSSIBLE = -1e4
 
+_DROPOUT = 0.1
+
 
 class SpanLogits(NamedTuple):
     start_logits: Tensor
@@ -20,11 +22,10 @@ class SpanLogits(NamedTuple):
 class Embedding(nn.Module):
     """A lexicon's vectors. They stay frozen, so that words unseen in training keep their place among the others."""
 
-    def __init__(self, table: Matrix, dropout: float = 0.1) -> None:
+    def __init__(self, table: Matrix) -> None:
         super().__init__()
         self.register_buffer("table", torch.from_numpy(table))
         self.tokens, self.size = table.shape
-        self._dropout = dropout
         self._first_piece = int((table[:, CONTINUES] == 0).sum())
 
     def forward(self, input_ids: Tensor) -> Tensor:
@@ -32,13 +33,20 @@ class Embedding(nn.Module):
         vectors = nn.functional.embedding(input_ids, self.table)
         if not self.training:
             return vectors
-        return vectors * nn.functional.dropout(torch.ones_like(vectors[:, :1]), self._dropout)
+        return vectors * nn.functional.dropout(torch.ones_like(vectors[:, :1]), _DROPOUT)
 
     def word_keys(self, input_ids: Tensor) -> Tensor:
         """A number for each token, equal where the whole words are equal, however many pieces spell them."""
-        word = (input_ids < self._first_piece).long().cumsum(1) - 1
+        opens = (input_ids < self._first_piece).long()
+        word = opens.cumsum(1) - 1
+
+        def over_word(values: Tensor) -> Tensor:
+            return torch.zeros_like(input_ids).scatter_add(1, word, values).gather(1, word)
+
+        # A piece's place in its word counts, or SLC12A3 would equal SLC13A2.
+        place = positions(input_ids) - over_word(positions(input_ids) * opens)
         scrambled = input_ids * 40_503 % 1_000_003
-        keys = torch.zeros_like(input_ids).scatter_add(1, word, scrambled * scrambled).gather(1, word)
+        keys = over_word(scrambled * scrambled * (place + 1))
         return torch.where(input_ids == UNKNOWN, -1 - word, keys)
 
 

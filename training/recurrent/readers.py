@@ -15,14 +15,15 @@ from app.text.terminology import Terminology
 from training.annotation import AnswerMention
 from training.answer_places import answer_places, sentences_in
 from training.bundles import check_destination
+from training.plan import Plan
 from training.readers.examples import Example, label_window, make_examples
 from training.readers.loss import LossKind, answer_loss, span_margins
 from training.readers.open_examples import ROWS_PER_OPEN_EXAMPLE, open_examples
 from training.recurrent.drqa import DrQA
 from training.recurrent.export import MAX_TOKENS, export_pair_model
 from training.recurrent.fastqa import FastQA
-from training.recurrent.plan import Plan, Start
 from training.recurrent.pspr import PSPR
+from training.recurrent.start import Start
 
 Batch = TypeVar("Batch")
 
@@ -48,7 +49,7 @@ def train_recurrent_reader(
     start: Start, plan: Plan, material: Material, out: Path, training_data: Sequence[str]
 ) -> Bundle:
     check_destination(out)
-    model = start.model(ARCHITECTURES)
+    model = start.model("reader", ARCHITECTURES)
     encoder = PairEncoder(model.tokenizer_json, MAX_TOKENS)
 
     def batches_of(questions: Sequence[LabelledQuestion]) -> list[list[Example]]:

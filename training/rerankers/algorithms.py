@@ -1,6 +1,5 @@
 """The learners that can rank a question's answers."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -8,14 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier, RandomForestClassifier
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from training.selectors.scorer import as_classifier
+from training.scorers import as_classifier, stopping_early
 
 LISTWISE = "listwise"
 _LISTWISE_PENALTY = 15.0
@@ -49,9 +47,7 @@ def fit_ranker(algorithm: str, matrices: Sequence[NDArray], labels: Sequence[NDA
         rows = scaler.transform(np.concatenate([matrices[at] for at in solvable]))
         model = _fit_listwise(rows, [labels[at] for at in solvable])
     else:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # stopping after few passes is deliberate
-            warnings.filterwarnings("ignore", "Got `batch_size`")
+        with stopping_early():
             model = _CLASSIFIERS[algorithm](seed).fit(
                 scaler.transform(np.concatenate(matrices)), np.concatenate(labels).astype(int)
             )

@@ -3,16 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import StandardScaler
 
 from app.answering.reranking.calibration import Calibration, Logistic, confidence_features
-from app.answering.reranking.features import Features, as_matrix
 from app.answering.reranking.reranker import ranked_groups
-from app.errors import InvalidInput
 from app.evaluation.metrics import expected_calibration_error, threshold_keeping
 from training.rerankers.lists import AnswerList
 from training.rerankers.readings import GIVEN, SWAPPED_ENTITY, SWAPPED_SNIPPETS
+from training.scorers import fit_logistic
 
 # The default threshold keeps this share of right top answers.
 _KEPT = 0.94
@@ -61,14 +58,3 @@ def _fit_right(lists: Sequence[AnswerList], chances: Sequence[Sequence[float]], 
                 # A miss that the other factor already explains must not count twice.
                 weights.append(1.0 if each.right[leader] else answerable.probability(each.support))
     return fit_logistic(rows, right, weights)
-
-
-def fit_logistic(rows: Sequence[Features], labels: Sequence[bool], weights: Sequence[float] | None = None) -> Logistic:
-    if len(set(labels)) < 2:
-        raise InvalidInput("nothing_to_learn", "Calibration needs more varied questions: all of these turn out alike.")
-    names = list(rows[0])
-    scaler = StandardScaler()
-    model = LogisticRegression(max_iter=500).fit(scaler.fit_transform(as_matrix(rows, names)), labels, weights)
-    slopes = model.coef_[0] / scaler.scale_
-    bias = model.intercept_[0] - slopes @ scaler.mean_
-    return Logistic(weights=dict(zip(names, slopes.tolist(), strict=True)), bias=float(bias))

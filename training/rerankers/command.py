@@ -19,7 +19,7 @@ from training.rerankers.calibrating import fit_calibration
 from training.rerankers.comparison import comparison_table
 from training.rerankers.lists import answer_lists, fit, out_of_fold_chances
 from training.rerankers.readings import GIVEN, make_cases, read_out_of_fold
-from training.selectors.scorer import scorer_graph
+from training.scorers import scorer_graph
 
 
 def fit_reranker(

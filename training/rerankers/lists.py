@@ -14,9 +14,9 @@ from app.answering.reranking.reranker import ranked_groups
 from app.answering.reranking.support import support_features
 from app.errors import InvalidInput
 from app.evaluation.metrics import reciprocal_rank
-from training.cross_validation import out_of_fold
 from training.rerankers.algorithms import fit_ranker
 from training.rerankers.readings import Case, Reading
+from training.scorers import out_of_fold
 
 _FEWEST_SOLVABLE = 20
 

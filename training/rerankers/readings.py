@@ -3,7 +3,6 @@
 import pickle
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,17 +12,18 @@ from app.answering.finding import READING_BUDGET_CHARACTERS, Finder
 from app.answering.records import Candidate, Selection
 from app.answering.reranking.shortlist import SENTENCES_CONSULTED
 from app.cli.console import stderr
+from app.cli.output import written_whole
 from app.corpus.documents import Document
 from app.errors import InvalidInput
 from app.evaluation.datasets import LabelledQuestion
 from app.evaluation.unanswerable import swap_entities, swap_snippets
 from app.inference.bundle import Bundle
-from app.inference.cores import usable_cores
+from app.inference.in_order import in_order
 from app.settings import Settings
 from app.text.terminology import Terminology
+from training.data_folder import retrieve
 from training.folds import Fold
-from training.loop import checkpoint_file
-from training.selectors.pools import retrieve
+from training.resuming import checkpoint_file, checkpoint_folder
 
 GIVEN, RETRIEVED = "passages given", "passages retrieved"
 SWAPPED_SNIPPETS, SWAPPED_ENTITY = "snippets swapped", "entity swapped"
@@ -85,7 +85,7 @@ def read_out_of_fold(cases: Sequence[Case], readers: Sequence[Bundle], settings:
     for reader, fold in zip(readers, folds, strict=True):
         own = [case for case in cases if fold is None or fold.holds(case.original)]
         finder = Finder(settings.model_copy(update={"reader": str(reader.folder)}))
-        saved = checkpoint_file(settings.cache_dir / "checkpoints", finder.fingerprints, READING_BUDGET_CHARACTERS, own)
+        saved = checkpoint_file(checkpoint_folder(settings), finder.fingerprints, READING_BUDGET_CHARACTERS, own)
         readings += _read_once(finder, own, saved, f"Reading with {reader.name}")
     return readings
 
@@ -97,9 +97,7 @@ def _read_once(finder: Finder, cases: Sequence[Case], saved: Path, label: str) -
         return Reading(case, kept, finder.read(selection))
 
     if not saved.exists():
-        with ThreadPoolExecutor(usable_cores()) as pool:
-            readings = list(track(pool.map(read, cases), label, len(cases), console=stderr, transient=True))
-        saved.parent.mkdir(parents=True, exist_ok=True)
-        saved.with_suffix(".partial").write_bytes(pickle.dumps(readings))
-        saved.with_suffix(".partial").replace(saved)
+        readings = list(track(in_order(read, cases), label, len(cases), console=stderr, transient=True))
+        with written_whole(saved) as file:
+            pickle.dump(readings, file)
     return pickle.loads(saved.read_bytes())

@@ -9,11 +9,10 @@ from transformers import AutoModelForSequenceClassification
 from app.errors import InvalidInput
 from app.inference.bundle import Bundle
 from app.inference.pairs import PairEncoder
-from training.adapters import add_adapter, merge_adapter
 from training.export.checkpoints import Checkpoint, load_checkpoint
 from training.export.encoder_graph import EncoderGraph
 from training.export.transformer import Head, export_transformer
-from training.loop import Run, checkpoint_file, train
+from training.plan import Plan
 from training.selectors.groups import TRAINING_TOKENS, ranking_loss, sample_batches
 from training.selectors.pools import Pool
 
@@ -37,18 +36,14 @@ def load_cross_encoder(source: str) -> Checkpoint:
     return checkpoint
 
 
-def adapt(base: Checkpoint, pools: Sequence[Pool], folder: Path, epochs: int, seed: int, checkpoints: Path) -> Bundle:
-    """Trains an adapter, resuming from `checkpoints`, and exports the adapted model to `folder`."""
+def adapt(base: Checkpoint, pools: Sequence[Pool], folder: Path, epochs: int, seed: int) -> Bundle:
+    """Trains an adapter, and exports the adapted model to `folder`."""
     if not epochs:
         return export_transformer(base, _HEAD, folder)
     model = base.model
     batches = sample_batches(pools, PairEncoder(base.tokenizer_json, TRAINING_TOKENS), epochs, seed)
-    saved = checkpoint_file(checkpoints, model.name_or_path, str(base.base), batches, _RANK, _LEARNING_RATE, seed)
     for module in model.modules():
         if isinstance(module, torch.nn.Dropout):
             module.p = 0.0  # It is slow on a CPU, and a short run has little time to overfit.
-    add_adapter(model, _RANK, seed)
-    train(model, batches, lambda batch: ranking_loss(model, batch), Run(_LEARNING_RATE, seed, saved))
-    adapter = merge_adapter(model)
-    model.cpu()
+    adapter = Plan(learning_rate=_LEARNING_RATE, rank=_RANK, seed=seed).fit_adapter(model, batches, ranking_loss)
     return export_transformer(base, _HEAD, folder, adapter)

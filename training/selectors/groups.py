@@ -4,19 +4,17 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 
 from app.inference.pairs import PairEncoder
-from app.inference.runners import Row, padded_inputs
-from training.loop import training_device
+from app.inference.runners import Row
+from training.passes import row_logits
 from training.selectors.pools import Pool
 
 TRAINING_TOKENS = 128
 
 _RIGHT_PER_GROUP, _WRONG_PER_GROUP = 2, 5
 _GROUPS_PER_STEP = 4
-_ROWS_PER_PASS = 10
 _POINTWISE_WEIGHT = 0.3
 
 
@@ -49,7 +47,7 @@ def _sample_group(pool: Pool, encoder: PairEncoder, generator: random.Random) ->
 
 def ranking_loss(model: torch.nn.Module, batch: Sequence[Group]) -> torch.Tensor:
     """Each right sentence should beat each wrong one. The second term keeps logits comparable across questions."""
-    logits = _logits(model, [row for group in batch for row in group.rows])
+    logits = row_logits(model, [row for group in batch for row in group.rows])
     losses = []
     for group, own in zip(batch, logits.split([len(group.rows) for group in batch]), strict=True):
         right, wrong = own[: group.right], own[group.right :]
@@ -57,14 +55,3 @@ def ranking_loss(model: torch.nn.Module, batch: Sequence[Group]) -> torch.Tensor
         pointwise = torch.nn.functional.softplus(torch.cat([-right, wrong])).mean()
         losses.append(ordering + _POINTWISE_WEIGHT * pointwise)
     return torch.stack(losses).mean()
-
-
-def _logits(model: torch.nn.Module, rows: Sequence[Row]) -> torch.Tensor:
-    """Rows of like length go together, which spares most of the padding."""
-    device = training_device()
-    order = np.argsort([len(row.token_ids) for row in rows], kind="stable")
-    size, passes = getattr(model, "rows_per_pass", _ROWS_PER_PASS), []
-    for at in range(0, len(rows), size):
-        inputs = padded_inputs([rows[index] for index in order[at : at + size]])
-        passes.append(model(**{name: torch.from_numpy(each).to(device) for name, each in inputs.items()}).logits)
-    return torch.cat(passes)[np.argsort(order).tolist(), 0].float()

@@ -14,8 +14,8 @@ from app.inference.catalogue import active_bundle
 from app.inference.model import PairModel
 from app.settings import Settings
 from app.text.terminology import Terminology
-from training.editions import split_after
-from training.selectors.pools import Pool, abstracts_for_training, lone_answer_pool, pool_of, retrieve, trecqa_pools
+from training.data_folder import abstracts_for_training, retrieve, split_after
+from training.selectors.pools import Pool, lone_answer_pool, pool_of, trecqa_pools
 from training.selectors.scorer import Example, term_rarities
 
 Sources = dict[str, list[Pool]]

@@ -1,10 +1,7 @@
 """Pools: a question with labelled sentences to choose among, made from BioASQ and TrecQA."""
 
-import gzip
-import json
 import random
-import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,15 +9,11 @@ from app.answering.excerpts import sentences_of
 from app.answering.lexical import match, shortlist
 from app.answering.records import Sentence, Span
 from app.corpus.documents import Document
-from app.corpus.library import Library
-from app.errors import InvalidInput, NotFound
 from app.evaluation.datasets import LabelledQuestion
-from app.evaluation.splits import read_split
-from app.service import DOCUMENTS_RETRIEVED
-from app.settings import Settings
 from app.text.abbreviations import find_abbreviations
 from app.text.terms import search_terms
 from training.annotation import find_mentions
+from training.files import json_lines
 
 # A sentence may name the answer without saying that it is the answer, so a bare mention counts for less.
 EVIDENCE, MENTION = 1.0, 0.3
@@ -58,7 +51,7 @@ class Pool:
 def trecqa_pools(data: Path, part: str, split: bool = True) -> list[Pool]:
     """A candidate is a passage, or without `split` a sentence. They are shuffled: the files list right ones first."""
     pools = []
-    for record in _json_lines(data / "trecqa" / f"{part}.jsonl.gz"):
+    for record in json_lines(data / "trecqa" / f"{part}.jsonl.gz"):
         candidates = random.Random(record["id"]).sample(record["candidates"], len(record["candidates"]))
         texts, labels = [each["text"] for each in candidates], [float(each["label"]) for each in candidates]
         pool = Pool.of_texts(record["question"], texts, labels)
@@ -99,36 +92,3 @@ def lone_answer_pool(snippets: Pool, abstracts: Pool) -> Pool:
     sentences = sentences_of([Document("paper", text)])
     labels = [float(sentence.span.end == start + len(answer.text)) for sentence in sentences]
     return Pool(snippets.question, sentences, labels)
-
-
-def read_abstracts(data: Path) -> list[Document]:
-    records = _json_lines(data / "pubmed" / "abstracts.jsonl.gz")
-    return [Document(str(record["pmid"]), record["abstract"], record["title"]) for record in records]
-
-
-def abstracts_for_training(data: Path) -> list[Document]:
-    """Those that no BioASQ test question cites."""
-    cited_by_test = {pmid for question in read_split(data, "test") for pmid in question.pmids}
-    return [document for document in read_abstracts(data) if document.id not in cited_by_test]
-
-
-def retrieve(questions: Sequence[LabelledQuestion], documents: Iterable[Document]) -> list[list[Document]]:
-    """What the service would retrieve for each question from a collection of `documents`."""
-    with tempfile.TemporaryDirectory() as scratch:
-        library = Library(Settings(data_dir=scratch, database_url=None, search_url=None))
-        try:
-            library.upsert("abstracts", documents)
-            hits = (library.search("abstracts", question.text, DOCUMENTS_RETRIEVED) for question in questions)
-            return [[hit.document for hit in found] for found in hits]
-        finally:
-            library.close()
-
-
-def _json_lines(path: Path) -> list[dict]:
-    if not path.is_file():
-        raise NotFound("data_not_found", f"{path} is missing. docs/selection.md lists what the data folder holds.")
-    try:
-        with gzip.open(path, "rt", encoding="utf-8") as lines:
-            return [json.loads(line) for line in lines if line.strip()]
-    except (ValueError, EOFError, OSError) as error:
-        raise InvalidInput("invalid_dataset", f"{path} is not gzipped JSON Lines: {error}.") from error

@@ -14,9 +14,10 @@ from app.inference.scorer import SCORER_FILE
 from app.settings import Settings
 from training.bundles import write_bundle
 from training.folds import Fold
+from training.scorers import scorer_graph
 from training.selectors.material import Describer, Material
 from training.selectors.pools import EVIDENCE, Pool
-from training.selectors.scorer import Example, fit_scorer, scorer_graph
+from training.selectors.scorer import Example, fit_scorer
 
 if TYPE_CHECKING:
     from training.export.checkpoints import Checkpoint
@@ -42,7 +43,6 @@ def cross_encoder_selector(
 ) -> Bundle:
     from training.selectors.cross_encoder import adapt
 
-    settings = Settings()
     sources = {name: _shortlists(pools) for name, pools in material.sources.items()}
     unseen = {
         name: [pool for pool in pools if _KEPT_FOR_SCORER.holds(pool.question)] for name, pools in sources.items()
@@ -55,8 +55,8 @@ def cross_encoder_selector(
         if name != "lone answer" and EVIDENCE in pool.labels and not _KEPT_FOR_SCORER.holds(pool.question)
     ]
     with tempfile.TemporaryDirectory() as scratch:
-        encoder = adapt(base, seen, Path(scratch, "encoder"), epochs, seed, settings.cache_dir / "checkpoints")
-        model = PairModel(encoder, settings.model_copy(update={"cache_dir": Path(scratch)}))
+        encoder = adapt(base, seen, Path(scratch, "encoder"), epochs, seed)
+        model = PairModel(encoder, Settings(cache_dir=scratch))
         files, names = _scorer_files(describer.examples(unseen, material.rarities, model), material, seed)
         files |= {name: encoder.file(name).read_bytes() for name in encoder.manifest.checksums}
     fields = encoder.manifest.model_dump(exclude={"checksums"})

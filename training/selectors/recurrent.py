@@ -12,17 +12,19 @@ from app.errors import InvalidInput
 from app.inference.bundle import Bundle
 from app.inference.pairs import PairEncoder
 from app.inference.scorer import SCORER_FILE
+from training.plan import Plan
 from training.recurrent.export import export_pair_model
-from training.recurrent.plan import Plan, Start
 from training.recurrent.rnn_s import RNNS
+from training.recurrent.start import Start
+from training.scorers import as_classifier, scorer_graph
 from training.selectors.groups import TRAINING_TOKENS, ranking_loss, sample_batches
 from training.selectors.material import Describer, own_pools
 from training.selectors.pools import Pool, trecqa_pools
-from training.selectors.scorer import as_classifier, scorer_graph
 from training.selectors.trecqa_tags import TaggedSentence, tagged_sentences
 
 # It is cheap, so it reads more of BM25's best sentences than a transformer does.
 _SHORTLIST = 256
+_HIDDEN, _LEARNING_RATE = 64, 2e-3
 
 
 @dataclass(frozen=True)
@@ -33,14 +35,12 @@ class Recipe:
     scheme: Scheme | None = None
     epochs: int = 4
     seed: int = 0
-    hidden: int = 64
-    learning_rate: float = 2e-3
 
 
 def train_rnn_s(
     recipe: Recipe, data: Path, own_files: Sequence[Path], describer: Describer, out: Path, checkpoints: Path
 ) -> Bundle:
-    model = Start("rnn-s", recipe.vectors, None, recipe.hidden, recipe.seed, MARKER_WORDS).model({"rnn-s": RNNS})
+    model = Start("rnn-s", recipe.vectors, None, _HIDDEN, recipe.seed, MARKER_WORDS).model("selector", {"rnn-s": RNNS})
     pools = trecqa_pools(data, "train-all.rebuilt", split=False)
     pools += [each for path in own_files for each in own_pools(path)]
     if not (pools := [pool for pool in pools if pool.is_mixed]):
@@ -49,8 +49,9 @@ def train_rnn_s(
         tags = tagged_sentences(data, "train") if (data / "trecqa" / "tagged").is_dir() else {}
         pools = [marked_pool(pool, recipe.scheme, describer, tags) for pool in pools]
     batches = sample_batches(pools, PairEncoder(model.tokenizer_json, TRAINING_TOKENS), recipe.epochs, recipe.seed)
-    plan = Plan(recipe.learning_rate, len(batches[0]), recipe.epochs, recipe.seed, checkpoints)
-    plan.fit(model.module, batches, ranking_loss)
+    Plan(learning_rate=_LEARNING_RATE, seed=recipe.seed, checkpoints=checkpoints).fit(
+        model.module, batches, ranking_loss
+    )
     # The score is the sigmoid of the model's logit alone.
     files = {SCORER_FILE: scorer_graph(as_classifier(np.ones(1), 0.0)), RARITIES_FILE: b"{}"}
     config = model.config | {"answer_types": recipe.scheme, "shortlist": _SHORTLIST, "features": ["logit"]}

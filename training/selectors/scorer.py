@@ -1,15 +1,11 @@
 """Fitting the small model that turns a sentence's features into its score."""
 
 import math
-import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from skl2onnx import to_onnx
-from skl2onnx.common.data_types import FloatTensorType
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline
@@ -18,6 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from app.answering.sentence_features import Features, feature_matrix
 from app.corpus.documents import Document
 from app.text.terms import search_terms
+from training.scorers import stopping_early
 from training.selectors.pools import Pool
 
 # The two sources that are least like real use count for less.
@@ -55,9 +52,7 @@ def fit_scorer(examples: Sequence[Example], names: Sequence[str], seed: int) -> 
         if "logit" in names
         else MLPClassifier((32,), alpha=0.2, batch_size=512, learning_rate_init=0.003, max_iter=25, random_state=seed)
     )
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # Stopping after few passes is deliberate.
-        warnings.filterwarnings("ignore", "Got `batch_size`")
+    with stopping_early():
         return Pipeline([("scale", StandardScaler()), ("model", model)]).fit(
             rows, targets, model__sample_weight=weights
         )
@@ -75,17 +70,3 @@ def _weighted_rows(example: Example, names: Sequence[str], generator: np.random.
         np.repeat([1, 0], [right.sum(), wrong.sum()]),
         np.concatenate([(weights * labels)[right], (weights * (1 - labels))[wrong]]),
     )
-
-
-def as_classifier(weights: np.ndarray, intercept: float) -> LogisticRegression:
-    """A linear score that was found in another way, dressed so that it exports like the others."""
-    model = LogisticRegression()
-    model.coef_, model.intercept_ = weights[None], np.array([intercept])
-    model.classes_, model.n_features_in_ = np.array([0, 1]), len(weights)
-    return model
-
-
-def scorer_graph(scorer: Pipeline) -> bytes:
-    inputs = [("features", FloatTensorType([None, scorer.n_features_in_]))]
-    graph = to_onnx(scorer, name="scorer", initial_types=inputs, options={"zipmap": False}, target_opset=17)
-    return graph.SerializeToString()

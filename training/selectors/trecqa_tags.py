@@ -9,7 +9,7 @@ from pathlib import Path
 from app.corpus.documents import Document
 from app.errors import NotFound
 from app.evaluation.datasets import LabelledQuestion
-from training.terminology.formats import read_lines
+from training.files import read_lines
 
 # The files look like XML, but leave "&" and "<" unescaped.
 _QUESTION = re.compile(r"<QApairs id='(.*?)'>(.*?)</QApairs>", re.DOTALL)
@@ -56,7 +56,9 @@ def extraction_questions(data: Path, part: str, only_right_sentences: bool = Fal
 def _questions(data: Path, part: str) -> Iterator[tuple[str, str, list[TaggedSentence]]]:
     path = data / "trecqa" / "tagged" / f"{part}.xml.gz"
     if not path.is_file():
-        raise NotFound("data_not_found", f"{path} is missing. docs/benchmarks/data.md lists what the data folder holds.")
+        raise NotFound(
+            "data_not_found", f"{path} is missing. docs/benchmarks/data.md lists what the data folder holds."
+        )
     for id_, body in _QUESTION.findall("\n".join(read_lines(path))):
         question, *candidates = (_sentence(block.split("\n")) for _, block in _SENTENCE.findall(body))
         yield id_, question.text, candidates

@@ -50,7 +50,7 @@ def answers_by_sentence(questions: Sequence[LabelledQuestion], articles: Iterabl
 
 def _overlap(one: str, other: str) -> bool:
     """By their middles, since a snippet may lack a section label or stop short."""
-    return any(a[len(a) // 2 - 15 : len(a) // 2 + 15] in b for a, b in ((one, other), (other, one)))
+    return any(a[max(len(a) // 2 - 15, 0) : len(a) // 2 + 15] in b for a, b in ((one, other), (other, one)))
 
 
 def tagged_rows(answers: Answers, encoder: PairEncoder) -> list[TaggedRow]:

@@ -1,16 +1,14 @@
 """Users' vocabularies: UMLS, MeSH XML, OBO and two-column tables, plain or gzipped."""
 
 import csv
-import gzip
-import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
 from xml.etree import ElementTree
 
 from app.errors import InvalidInput
 from app.text.spelling import spelling_key
+from training.files import open_bytes, read_lines
 from training.terminology.compiler import Entry
 from training.terminology.semantic_types import types_of_tree_numbers
 
@@ -38,18 +36,6 @@ def read_vocabularies(paths: list[Path]) -> Iterator[Entry]:
                 "unknown_terminology_format",
                 f"{path} is not MRCONSO.RRF, MRSTY.RRF, MeSH .xml, .obo or a .csv, .tsv or .txt table.",
             )
-
-
-def read_lines(path: Path) -> Iterator[str]:
-    try:
-        with _open(path) as file:
-            yield from (line.removesuffix("\n") for line in io.TextIOWrapper(file, encoding="utf-8-sig"))
-    except (UnicodeDecodeError, EOFError, gzip.BadGzipFile) as error:
-        raise InvalidInput("bad_terminology", f"{path} is not whole UTF-8 text ({error}). Save it as UTF-8.") from error
-
-
-def _open(path: Path) -> IO[bytes] | gzip.GzipFile:
-    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
 
 
 def _rrf_rows(path: Path, columns: int) -> Iterator[list[str]]:
@@ -91,7 +77,7 @@ def _read_mesh_xml(paths: list[Path]) -> Iterator[Entry]:
 
 def _mesh_records(path: Path) -> Iterator[ElementTree.Element]:
     try:
-        with _open(path) as file:
+        with open_bytes(path) as file:
             for _, element in ElementTree.iterparse(file):
                 if element.tag in ("DescriptorRecord", "SupplementalRecord"):
                     yield element

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from app.errors import InvalidInput
+from training.files import read_lines
 from training.terminology.compiler import Entry
-from training.terminology.formats import read_lines
 from training.terminology.semantic_types import GENE, PROTEIN, groups_of, types_of_tree_numbers
 
 DESCRIPTORS, SUPPLEMENTARY, HGNC = "mesh-descriptors.tsv.gz", "mesh-supplementary.tsv.gz", "hgnc.tsv.gz"
