@@ -8,20 +8,20 @@ import typer
 
 from app.cli.collections import size_of
 from app.cli.console import progress_bar, stdout
-from app.errors import InvalidInput, Outage
+from app.cli.output import Overwrite, keep_existing
+from app.errors import Outage
 
 
 def backup(
     file: Annotated[Path, typer.Argument(dir_okay=False, help="The file to write.")],
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Copy every collection and job into one file. A server may go on writing meanwhile."""
     from app.corpus.backup import back_up
     from app.corpus.library import Library
     from app.settings import Settings
 
-    if file.exists() and not overwrite:
-        raise InvalidInput("destination_in_use", f"{file} exists. Name another, or add --overwrite.")
+    keep_existing(file, overwrite)
     settings = Settings()
     with closing(Library(settings)) as library, progress_bar("Backing up", 1) as watch:
         copied = back_up(settings, library, file, watch)

@@ -9,6 +9,7 @@ import typer
 
 from app.answering.records import Kind
 from app.cli.console import print_json, stderr, stdout
+from app.cli.output import keep_inputs, written_whole
 from app.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -33,7 +34,6 @@ def evaluate(
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Measure accuracy on questions with gold answers."""
-    from app.cli.output import written_whole
     from app.cli.predicting import Pipeline, bare_reader, outcomes_of
     from app.evaluation.report import detail_line, report, report_text
     from app.evaluation.scoring import read_question_set
@@ -50,8 +50,7 @@ def evaluate(
     needs_passages = collection is None and submission is None
     question_sets = [read_question_set(file, needs_passages, kinds) for file in dict.fromkeys(files)]
     predict = _submitted(submission, question_sets) if submission else None
-    if details and details.exists() and any(details.samefile(each) for each in [*files, submission] if each):
-        raise InvalidInput("overwrites_input", f"--details would overwrite {details}, an input. Name another file.")
+    keep_inputs("--details", details, *files, submission)
 
     with ExitStack() as stack:
         if predict is None:

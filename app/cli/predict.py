@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from app.cli.console import stderr, stdout
+from app.cli.output import keep_inputs, written_whole
 from app.errors import InvalidInput
 
 
@@ -18,7 +19,6 @@ def predict(
     ] = None,
 ) -> None:
     """Write a BioASQ submission. It has exact and ideal answers, and with --collection documents and snippets."""
-    from app.cli.output import written_whole
     from app.cli.predicting import Pipeline, outcomes_of
     from app.evaluation.datasets import read_labelled
     from app.evaluation.scoring import require_passages
@@ -31,8 +31,7 @@ def predict(
         raise InvalidInput("no_questions", f"{file} has no questions.")
     if collection is None:
         require_passages(file, questions)
-    if out.exists() and out.samefile(file):
-        raise InvalidInput("overwrites_input", f"--out would overwrite {out}, the input. Name another file.")
+    keep_inputs("--out", out, file)
     with Service(Settings()) as service, written_whole(out) as target:
         outcomes = outcomes_of(file.name, questions, Pipeline(service, collection, every_ideal=True))
         records = [submitted(each.question, each.prediction) for each in outcomes]

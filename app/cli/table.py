@@ -8,6 +8,7 @@ import typer
 
 from app.cli.console import progress_bar, stdout
 from app.cli.filter_options import Ids, Where, Year, parse_filters
+from app.cli.output import Overwrite, format_for, keep_existing, written_whole
 from app.errors import InvalidInput
 
 
@@ -24,12 +25,11 @@ def table(
     ids: Ids = None,
     where: Where = None,
     min_score: Annotated[float | None, typer.Option(min=0, max=1, help="0 keeps every guess.")] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Ask the same questions of each paper. Writes a row a paper, with each answer, its score and its quote."""
     from pydantic import ValidationError
 
-    from app.cli.output import written_whole
     from app.service import Service
     from app.settings import Settings
     from app.tables.files import FORMATS
@@ -37,12 +37,8 @@ def table(
     from app.tables.plan import MAX_HITS, TablePlan
     from app.tables.rows import fill
 
-    if not (file_format := FORMATS.get(out.suffix.lower().lstrip("."))):
-        raise InvalidInput("unknown_format", f"--out must end in .csv, .xlsx or .json, and {out} does not.")
-    if out.exists() and not overwrite:
-        raise InvalidInput(
-            "destination_in_use", f"{out} exists and may hold a review. Name another, or add --overwrite."
-        )
+    file_format = format_for(out, FORMATS)
+    keep_existing(out, overwrite)
     filters = parse_filters(year_from, year_to, ids, where)
     try:
         plan = TablePlan.model_validate(
