@@ -3,7 +3,6 @@
 import operator
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import asdict
 from datetime import datetime
 from functools import reduce
 from itertools import islice
@@ -67,7 +66,8 @@ class JobList(BaseModel):
 def describe(job: Job, queue: JobQueue) -> JobDetails:
     kind = KINDS[job.kind]
     shown = {kind.rows_shown_as: list(islice(queue.rows(job.id), ROWS_SHOWN))} if kind.rows_shown_as else {}
-    return JobDetails.model_validate(asdict(job) | {"report": kind.report(**job.report | shown)})
+    summary = JobSummary.model_validate(job, from_attributes=True)
+    return JobDetails(**dict(summary), report=kind.report(**job.report | shown))
 
 
 def accepted(job: Job, service: Service, response: Response) -> JobDetails:
@@ -78,7 +78,7 @@ def accepted(job: Job, service: Service, response: Response) -> JobDetails:
 @router.get("")
 def list_jobs(service: ServiceDep, limit: Annotated[int, Query(ge=1, le=1000)] = 100) -> JobList:
     """Newest first."""
-    return JobList.model_validate({"jobs": [asdict(job) for job in service.jobs.queue.latest(limit)]})
+    return JobList.model_validate({"jobs": service.jobs.queue.latest(limit)}, from_attributes=True)
 
 
 @router.get("/{id}")

@@ -1,8 +1,10 @@
 """Reading a large JSON body without holding up other requests."""
 
 import asyncio
+import inspect
 import json
 from collections.abc import Callable, Coroutine
+from functools import wraps
 from typing import Any
 
 from fastapi import Request, Response
@@ -29,7 +31,20 @@ class _YieldingRequest(Request):
         return json.loads(await self.body(), object_hook=lambda fields: fields)
 
 
+def _on_a_thread(endpoint: Callable[..., Any]) -> Callable[..., Any]:
+    """FastAPI would do this too, and then go to a thread once more, just to check the response's type."""
+
+    @wraps(endpoint)
+    async def run(**arguments: Any) -> Any:
+        return await run_in_threadpool(endpoint, **arguments)
+
+    return endpoint if inspect.iscoroutinefunction(endpoint) else run
+
+
 class LargeBodyRoute(APIRoute):
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        super().__init__(path, _on_a_thread(endpoint), **options)
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
