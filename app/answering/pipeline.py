@@ -50,6 +50,7 @@ class Answerer:
             "judge", judge, settings, lambda: Judge(judge, settings, self._finder), "other kinds of question work now"
         )
         self.calibrated = self._factoids.calibrated
+        self.factoid_threshold = self._reranker.calibration.threshold
 
     @property
     def models(self) -> dict[str, StageModel]:

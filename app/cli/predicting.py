@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from app.answering.records import Kind, Query, Result
+from app.answering.records import Answer, Kind, Query, Result
 from app.cli.console import progress_bar
 from app.corpus.documents import Document
 from app.evaluation.bioasq import Snippet
@@ -29,10 +29,10 @@ class Pipeline:
     def __call__(self, question: LabelledQuestion, may_decline: bool) -> Prediction:
         kind = None if self._auto else question.kind
         result = self._ask(question, kind, 0.0)
-        given = self._ask(question, kind, None) if may_decline else result
+        given = self._by_default(question, result) if may_decline else result.answers
         prediction = Prediction(
             ranked=() if question.kind == "summary" else entries(question.kind, (each.text for each in result.answers)),
-            chosen=given.answers[0].text if given.answers else "",
+            chosen=given[0].text if given else "",
             ideal=self._ideal(question, result) if self._every_ideal or question.ideal_answers else None,
             recognised=result.kind if self._auto else None,
         )
@@ -43,6 +43,12 @@ class Pipeline:
         return self._service.answer(
             Query(question.text, passages, self._collection, None, BIOASQ_RANKS, min_score, kind)
         )
+
+    def _by_default(self, question: LabelledQuestion, result: Result) -> Sequence[Answer]:
+        """What the default threshold lets through. A calibrated factoid need not be read again to tell."""
+        if result.kind == "factoid" and result.calibrated:
+            return [each for each in result.answers if each.score >= self._service.answerer.factoid_threshold]
+        return self._ask(question, result.kind, None).answers
 
     def _ideal(self, question: LabelledQuestion, result: Result) -> str:
         if result.kind != "summary":

@@ -50,8 +50,9 @@ def report(scored: Sequence[tuple[QuestionSet, Sequence[Outcome]]]) -> Report:
     """All the questions together, with each file's own figures under `files`."""
     everything = [outcome for _, outcomes in scored for outcome in outcomes]
     left_out = sum((part.left_out for part, _ in scored), Counter[str]())
-    files = [{"file": part.name} | _summary(outcomes, part.left_out) for part, outcomes in scored]
-    return _summary(everything, left_out) | {"files": files}
+    summaries = [_summary(outcomes, part.left_out) for part, outcomes in scored]
+    files = [{"file": part.name} | summary for (part, _), summary in zip(scored, summaries, strict=True)]
+    return (summaries[0] if len(scored) == 1 else _summary(everything, left_out)) | {"files": files}
 
 
 def _summary(outcomes: Sequence[Outcome], left_out: Counter[str]) -> Report:

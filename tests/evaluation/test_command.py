@@ -69,7 +69,9 @@ def test_the_text_report_says_what_was_left_out():
 
 
 @pytest.mark.parametrize("options", [[], ["--reader-only"]])
-def test_unanswerable_questions_reward_declining(options):
+def test_unanswerable_questions_reward_declining_and_none_is_read_twice(options, monkeypatch):
+    asked, answer = [], Service.answer
+    monkeypatch.setattr(Service, "answer", lambda service, query: asked.append(query) or answer(service, query))
     questions = [
         {"id": 1, "question": QUESTIONS[0]["body"], "answers": [{"text": "naloxone"}]},
         {"id": 2, "question": "Which gene is mutated in cystic fibrosis?", "answers": [], "is_impossible": True},
@@ -77,6 +79,7 @@ def test_unanswerable_questions_reward_declining(options):
     file = write("squad.json", {"data": [{"paragraphs": [{"context": NALOXONE, "qas": questions}]}]})
     scores = means(json.loads(medspan("evaluate", file, "--json", *options)))
     assert (scores["em"], scores["no_answer_em"], scores["mrr"]) == (1, 1, 1)
+    assert len(asked) == (0 if options else 2)
 
 
 def test_a_collection_replaces_the_snippets():
