@@ -4,7 +4,6 @@ import random
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import islice
 
 from app.corpus.documents import Document
 from app.corpus.formats import read_sources
@@ -15,7 +14,8 @@ from app.inference.catalogue import active_bundle
 from app.service import Service
 from app.settings import Settings
 from app.synthesis.decoding import MAX_QUESTION_TOKENS
-from app.synthesis.prompts import Cue, PromptEncoder, cue_at
+from app.synthesis.drafting import BATCH, PlainDrafter
+from app.synthesis.prompts import Cue, PromptEncoder
 from app.synthesis.records import Harvest, Options, Pair
 from app.synthesis.round_trip import AGREEMENT_F1, extractor
 from app.synthesis.sections import Outline
@@ -25,7 +25,6 @@ from benchmarks.tables import table
 _ABSTRACTS = 200
 _OTHER_READER = "deepset/roberta-base-squad2"
 _TIMED_BATCHES = 6
-_BATCH = 8
 
 
 def unseen_abstracts(run: Run, count: int) -> list[Document]:
@@ -80,14 +79,14 @@ def speed(run: Run) -> str:
     """Both take the same batches in turn, on one thread, so that a noisy machine slows them alike."""
     settings = Settings(data_dir=run.scratch)
     with Service(settings) as service:
-        synthesiser = service.synthesisers.get(None)
+        drafter = service.synthesisers.get(None).drafter.plain()
+    assert isinstance(drafter, PlainDrafter)
     batches = []
     for document in unseen_abstracts(run, _TIMED_BATCHES + 1):
         outline = Outline.of(document)
-        sentences, proposals = outline.sentences, synthesiser.proposer.propose(outline.spans, "binary")
-        places = [(each.span.start, each.span.end) for each in islice(proposals, _BATCH)]
-        batches.append([cue_at(document.text, sentences, *place, synthesiser.writer.context) for place in places])
-    writers = {"medspan": synthesiser.writer.write, "transformers": _generate(active_bundle("generator", settings))}
+        proposals = drafter.proposer.propose(outline.spans, "binary")[:BATCH]
+        batches.append([outline.cue(each.span, drafter.writer.context) for each in proposals])
+    writers = {"medspan": drafter.writer.write, "transformers": _generate(active_bundle("generator", settings))}
     seconds = dict.fromkeys(writers, 0.0)
     for number, batch in enumerate(batches):
         for name, write in writers.items():
@@ -97,7 +96,7 @@ def speed(run: Run) -> str:
     count = sum(map(len, batches[1:]))
     rows = [[name, f"{count / spent:.1f}", f"{seconds['transformers'] / spent:.1f}"] for name, spent in seconds.items()]
     header = ["Decoder", "Questions a second", "Ratio"]
-    return f"{count} questions, greedy, in batches of {_BATCH} on one thread.\n\n{table(header, rows)}"
+    return f"{count} questions, greedy, in batches of {BATCH} on one thread.\n\n{table(header, rows)}"
 
 
 def _generate(bundle: Bundle) -> Callable[[Sequence[Cue]], list[str]]:
@@ -107,7 +106,7 @@ def _generate(bundle: Bundle) -> Callable[[Sequence[Cue]], list[str]]:
 
     from training.batching import padded
     from training.export.checkpoints import bundle_checkpoint
-    from training.generators.t5 import check_family
+    from training.t5 import check_family
 
     torch.set_num_threads(1)
     model = bundle_checkpoint(bundle, AutoModelForSeq2SeqLM, check_family=check_family).model

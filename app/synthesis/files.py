@@ -12,10 +12,13 @@ _CSV_COLUMNS = ("keep", "question", "answer", "context", "document_id", "start",
 
 
 def rows_of(harvest: Harvest) -> list[dict[str, Any]]:
-    """`start` and `end` count into the document's text, and `answer_start` into `context`."""
+    """`start` and `end` count into the document's text, and `answer_start` into `context`.
+
+    Ids count the pairs, since two questions may have the same answer.
+    """
     return [
         {
-            "id": f"{harvest.document.id}#{pair.answer.start}-{pair.answer.end}",
+            "id": f"{harvest.document.id}#{number}",
             "question": pair.question,
             "answer": pair.answer.quote,
             "context": pair.context.quote,
@@ -25,7 +28,7 @@ def rows_of(harvest: Harvest) -> list[dict[str, Any]]:
             "end": pair.answer.end,
             "score": round(pair.score, 4),
         }
-        for pair in harvest.pairs
+        for number, pair in enumerate(harvest.pairs, 1)
     ]
 
 

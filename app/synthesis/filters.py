@@ -54,9 +54,9 @@ class Screen:
         """Also catches a name that was copied wrongly, such as IL-1 for IL-1β."""
         if any(not character.isascii() and character not in passage for character in question):
             return True
-        given = {spelling_key(word) for word in words_of(passage)}
-        rare = (word for word in words_of(question) if not (word.isalpha() and self._vocabularies.is_general(word)))
-        return any(spelling_key(word) not in given for word in rare)
+        rare = {word for word in words_of(question) if not (word.isalpha() and self._vocabularies.is_general(word))}
+        given = set(words_of(passage))
+        return not rare <= given and not set(map(spelling_key, rare)) <= set(map(spelling_key, given))
 
     def _is_specific(self, question: str) -> bool:
         if len(set(search_terms(question))) < _FEWEST_TERMS:

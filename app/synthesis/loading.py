@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 
 from app.answering.pipeline import Answerer
 from app.errors import InvalidInput
@@ -11,6 +11,7 @@ from app.inference.catalogue import active_bundle, find_bundle, shipped_bundles
 from app.inference.loading import BackgroundLoad
 from app.inference.model import PairModel, StageModel
 from app.settings import Settings
+from app.synthesis.drafting import PlainDrafter
 from app.synthesis.editing import Editor
 from app.synthesis.filters import Screen
 from app.synthesis.pipeline import Synthesiser
@@ -55,24 +56,19 @@ class Synthesisers:
         return self._loads.setdefault(name, load).get(patient=patient)
 
     def _open(self, name: str, bundle: Bundle | None) -> Synthesiser:
-        cloze, editor = self._shared
+        rules, editor = self._shared
         if bundle is None:
-            return cloze if name == CLOZE else replace(cloze, editor=editor)
+            return replace(rules, drafter=PlainDrafter(editor.proposer, ClozeWriter())) if name == CLOZE else rules
         self.models["generator"] = writer = NeuralWriter(bundle, self._settings)
-        if bundle.manifest.config.get("unedited"):
-            return replace(cloze, writer=writer)
-        return replace(cloze, writer=writer, editor=replace(editor, write=partial(writer.write, closely=True)))
+        edited = replace(rules, drafter=replace(editor, writer=writer))
+        return edited.plain() if bundle.manifest.config.get("unedited") else edited
 
     @cached_property
     def _shared(self) -> tuple[Synthesiser, Editor]:
         self.models["tagger"] = tagger = PairModel(active_bundle("tagger", self._settings), self._settings)
         terminology = Terminology(active_bundle("terminology", self._settings).file)
         vocabularies = Vocabularies(tagger.bundle, terminology)
-        cloze = Synthesiser(
-            Proposer(tagger.encoder, tagger.run, terminology, vocabularies),
-            tagger.bundle.manifest.config["answer_mix"],
-            ClozeWriter(),
-            Screen(terminology, vocabularies),
-            StrictJudge(self._answerer().extract, extractor(find_bundle(SCEPTIC), self._settings)),
-        )
-        return cloze, Editor(cloze.proposer, cloze.answer_mix, terminology, vocabularies)
+        editor = Editor(terminology, vocabularies, Proposer(tagger.encoder, tagger.run, terminology, vocabularies))
+        judge = StrictJudge(self._answerer().extract, extractor(find_bundle(SCEPTIC), self._settings))
+        answer_mix = tagger.bundle.manifest.config["answer_mix"]
+        return Synthesiser(editor, answer_mix, Screen(terminology, vocabularies), judge), editor

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TypeVar
 
 from app.answering.answer_class import answer_class as coarse_class
@@ -20,11 +21,16 @@ def answer_class(answer: str, terminology: Terminology) -> str:
     return next(known, None) or coarse_class(answer, terminology)
 
 
-def in_mix(ranked: Sequence[Classed], shares: Mapping[str, float], generator: random.Random) -> Iterator[Classed]:
-    """Each next proposal is the best one left of a class drawn by its share."""
-    queues: dict[str, list[Classed]] = {}
-    for proposal in reversed(ranked):
-        queues.setdefault(proposal.answer_class, []).append(proposal)
-    while names := sorted(name for name, queue in queues.items() if queue and shares.get(name)):
-        (name,) = generator.choices(names, [shares[name] for name in names])
-        yield queues[name].pop()
+@dataclass(frozen=True)
+class Mix:
+    shares: Mapping[str, float]
+    chooser: random.Random
+
+    def draw(self, ranked: Sequence[Classed]) -> Iterator[Classed]:
+        """Each next one is the best left of a class drawn by its share."""
+        queues: dict[str, list[Classed]] = {}
+        for each in reversed(ranked):
+            queues.setdefault(each.answer_class, []).append(each)
+        while names := sorted(name for name, queue in queues.items() if queue and self.shares.get(name)):
+            (name,) = self.chooser.choices(names, [self.shares[name] for name in names])
+            yield queues[name].pop()

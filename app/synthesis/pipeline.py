@@ -1,36 +1,31 @@
-"""The stages, joined: propose answers, write questions, filter."""
+"""The stages, joined: draft questions, screen their words, ask them back."""
 
 import random
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from app.corpus.documents import Document
 from app.inference.in_order import in_order
-from app.synthesis.definitions import spelled_out
+from app.synthesis.definitions import abbreviations_in
+from app.synthesis.drafting import PlainDrafter
 from app.synthesis.editing import Editor
-from app.synthesis.filters import Screen, is_about_one_study, question_key, repeats
-from app.synthesis.mix import in_mix
-from app.synthesis.prompts import cue_at
-from app.synthesis.proposing import Proposer
-from app.synthesis.records import BATCH, WRITTEN, Draft, Harvest, Options, Pair
+from app.synthesis.filters import Screen, question_key, repeats
+from app.synthesis.mix import Mix
+from app.synthesis.records import Draft, Harvest, Options, Pair
 from app.synthesis.round_trip import Judge
 from app.synthesis.sections import Outline
-from app.synthesis.writers import Writer
-
-_TRIES_PER_PAIR = 8
 
 
 @dataclass(frozen=True)
 class Synthesiser:
-    """Without an `editor`, the writer gets every proposal and a free hand: more pairs, and rougher."""
-
-    proposer: Proposer
+    drafter: Editor | PlainDrafter
     answer_mix: Mapping[str, float]
-    writer: Writer
     screen: Screen
     judge: Judge
-    editor: Editor | None = None
+
+    def plain(self) -> "Synthesiser":
+        return replace(self, drafter=self.drafter.plain())
 
     def harvest_all(
         self, documents: Iterable[Document], options: Options, earlier_questions: Iterable[str] = ()
@@ -43,34 +38,37 @@ class Synthesiser:
     def harvest(self, document: Document, options: Options) -> Harvest:
         """Depends on nothing but the document's text and title, the options and the models."""
         harvest, outline = Harvest(document), Outline.of(document)
-        drafts = self.editor.drafts if self.editor else self._drafts
-        for draft in drafts(outline, options, random.Random(f"{options.seed} {document.text}")):
-            answer, context = draft.proposal.span, outline.section_of(draft.proposal.span)
-            source = " ".join([document.title or "", context.quote, *(each.long for each in outline.defined)])
-            verdict = (
-                self.screen.fault(draft.question, answer.quote, source)
-                or draft.fault
-                or (repeats(draft.question, (pair.question for pair in harvest.pairs)) and "duplicate")
-                or self.judge(draft, context)
-            )
-            if isinstance(verdict, str):
-                harvest.dropped[verdict] += 1
-                continue
-            harvest.pairs.append(Pair(draft.question, answer, context, verdict))
-            if len(harvest.pairs) == options.max_pairs:
+        drafts = self._screened(harvest, outline, options)
+        while wanted := options.max_pairs - len(harvest.pairs):
+            # As many at once as could all be kept: the cores share one passage, and no reading is wasted.
+            judged = list(in_order(lambda draft: (draft, self.judge(draft, outline)), islice(drafts, wanted)))
+            for draft, verdict in judged:
+                if isinstance(verdict := _duplication(draft, harvest) or verdict, str):
+                    harvest.dropped[verdict] += 1
+                else:
+                    answer = draft.proposal.span
+                    harvest.pairs.append(Pair(draft.question, answer, outline.section_of(answer), verdict))
+            if len(judged) < wanted:
                 break
         return harvest
 
-    def _drafts(self, outline: Outline, options: Options, chooser: random.Random) -> Iterator[Draft]:
-        proposals = in_mix(self.proposer.propose(outline.spans, options.pruning), self.answer_mix, chooser)
-        for _ in range(0, (options.max_pairs + 1) * _TRIES_PER_PAIR, BATCH):
-            if not (batch := list(islice(proposals, BATCH))):
-                return
-            spans, context = [each.span for each in batch], self.writer.context
-            cues = [cue_at(each.source, outline.sentences, each.start, each.end, context) for each in spans]
-            for proposal, written in zip(batch, self.writer.write(cues), strict=True):
-                question = spelled_out(written, proposal.span.quote, outline.defined)
-                yield Draft(question, proposal, WRITTEN, "needs_passage" if is_about_one_study(question) else None)
+    def _screened(self, harvest: Harvest, outline: Outline, options: Options) -> Iterator[Draft]:
+        """The drafts that are worth a reader's time. The others are counted in `harvest`."""
+        document = harvest.document
+        mix = Mix(self.answer_mix, random.Random(f"{options.seed} {document.text}"))
+        for draft in self.drafter.drafts(outline, options, mix):
+            answer = draft.proposal.span
+            section = outline.section_of(answer).quote
+            source = " ".join([document.title or "", section, *abbreviations_in(section, outline.long_forms).values()])
+            fault = self.screen.fault(draft.question, answer.quote, source)
+            if fault := fault or draft.fault or _duplication(draft, harvest):
+                harvest.dropped[fault] += 1
+            else:
+                yield draft
+
+
+def _duplication(draft: Draft, harvest: Harvest) -> str | None:
+    return "duplicate" if repeats(draft.question, (pair.question for pair in harvest.pairs)) else None
 
 
 def _without_repeats(harvest: Harvest, asked: set[frozenset[str]]) -> Harvest:

@@ -1,7 +1,7 @@
 """The records that a passage becomes on its way to question-answer pairs."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from app.answering.records import Span
@@ -14,8 +14,6 @@ RULES = "rules"
 DESCRIPTION = "description"
 WRITTEN = "written"
 MAX_PAIRS = 1000
-# Always the same, because int8 scales come from the whole batch: a question must not depend on `max_pairs`.
-BATCH = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,10 +52,13 @@ class Draft:
     def answer_class(self) -> str:
         return self.proposal.answer_class
 
+    def faulted(self, fault: str) -> "Draft":
+        return replace(self, fault=fault)
+
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """`score` is the reader's, for giving this answer from `context`."""
+    """`score` is the reader's, for giving this answer when asked back."""
 
     question: str
     answer: Span

@@ -1,4 +1,4 @@
-"""Asking a question back: a pair stands only if a reader finds the same answer in the whole context."""
+"""Asking a question back: a pair stands only if a reader finds the same answer."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from app.inference.bundle import Bundle
 from app.inference.model import PairModel
 from app.settings import Settings
 from app.synthesis.records import DESCRIPTION, Draft
+from app.synthesis.sections import Outline
 
 AGREEMENT_F1 = 0.8
 # SQuAD 2.0 taught this reader to refuse a question that only resembles its passage, as a garbled one does.
@@ -21,8 +22,8 @@ SCEPTIC = "tinyroberta-squad2"
 _LOOSELY_BOUNDED = ("effect", "comparison", "definition", "means")
 
 Extract = Callable[[str, Sequence[Document], int], list[Candidate]]
-# The reader's score for a question, its answer and its context; or the reason to drop them.
-Judge = Callable[[Draft, Span], float | str]
+# The reader's score for a draft's answer, or the reason to drop it.
+Judge = Callable[[Draft, Outline], float | str]
 
 
 def extractor(bundle: Bundle, settings: Settings) -> Extract:
@@ -38,15 +39,13 @@ class StrictJudge:
     reader: Extract
     sceptic: Extract
 
-    def __call__(self, draft: Draft, context: Span) -> float | str:
-        best, f1 = _asked_back(self.sceptic, draft, context)
-        if best is None or f1 < AGREEMENT_F1:
+    def __call__(self, draft: Draft, outline: Outline) -> float | str:
+        """The sentence first, which costs a seventh of its section. Rival answers are for the sceptic to find."""
+        answer = draft.proposal.span
+        found = _found(self.reader, draft, outline.sentence_of(answer), loosely=draft.kind in _LOOSELY_BOUNDED)
+        if not found or not (confirmed := _found(self.sceptic, draft, outline.section_of(answer))):
             return "round_trip"
-        if best.margin < draft.least_margin:
-            return "doubtful"
-        best, f1 = _asked_back(self.reader, draft, context)
-        agrees = f1 > 0 if draft.kind in _LOOSELY_BOUNDED else f1 >= AGREEMENT_F1
-        return best.score if best and agrees else "round_trip"
+        return found.score if confirmed.margin >= draft.least_margin else "doubtful"
 
 
 @dataclass(frozen=True)
@@ -55,13 +54,16 @@ class LenientJudge:
 
     reader: Extract
 
-    def __call__(self, draft: Draft, context: Span) -> float | str:
-        best, f1 = _asked_back(self.reader, draft, context)
-        agrees = f1 > 0 if draft.answer_class == DESCRIPTION else f1 >= AGREEMENT_F1
-        return best.score if best and agrees else "round_trip"
+    def __call__(self, draft: Draft, outline: Outline) -> float | str:
+        context = outline.section_of(draft.proposal.span)
+        found = _found(self.reader, draft, context, loosely=draft.answer_class == DESCRIPTION)
+        return found.score if found else "round_trip"
 
 
-def _asked_back(extract: Extract, draft: Draft, context: Span) -> tuple[Candidate | None, float]:
+def _found(extract: Extract, draft: Draft, context: Span, *, loosely: bool = False) -> Candidate | None:
+    """The reader's best answer, if it is the draft's. `loosely`, any shared word will do."""
     for best in extract(draft.question, [Document(context.document.id, context.quote)], 1):
-        return best, squad_scores(best.span.quote, [draft.proposal.span.quote])["f1"]
-    return None, 0.0
+        f1 = squad_scores(best.span.quote, [draft.proposal.span.quote])["f1"]
+        if f1 >= AGREEMENT_F1 or (loosely and f1 > 0):
+            return best
+    return None

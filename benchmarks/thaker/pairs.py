@@ -3,7 +3,7 @@
 import json
 import random
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -61,7 +61,7 @@ def default_pairs(study: Study) -> Path:
 
     def written() -> Iterator[tuple[str, str, str]]:
         with Service(study.settings()) as service:
-            unedited = replace(service.synthesisers.get(None), editor=None)
+            unedited = service.synthesisers.get(None).plain()
             for harvest in unedited.harvest_all(_sources(study), Options()):
                 yield from ((pair.question, pair.answer.quote, pair.context.quote) for pair in harvest.pairs)
 

@@ -2,7 +2,6 @@ import pytest
 
 from app.synthesis.definitions import spelled_out
 from app.synthesis.filters import is_about_one_study, repeats
-from app.text.abbreviations import find_abbreviations
 
 PASSAGE = "In this study, anakinra and canakinumab lowered IL-1β in gout, with approval in the US in 2001."
 
@@ -48,10 +47,11 @@ def test_a_rewording_is_a_duplicate_and_another_subject_is_not():
     ("question", "answer", "expected"),
     [
         ("What causes WD?", "ATP7B", "What causes Wilson disease (WD)?"),
+        ("What does Ang II bind?", "AT1", "What does angiotensin II (Ang II) bind?"),
         ("What does WD stand for?", "Wilson disease", None),
         ("What causes Wilson disease, or WD?", "ATP7B", None),
         ("What binds WD40 repeats?", "ATP7B", None),
     ],
 )
 def test_the_passages_abbreviations_are_spelled_out(question, answer, expected):
-    assert spelled_out(question, answer, find_abbreviations("Wilson disease (WD) is rare.")) == (expected or question)
+    assert spelled_out(question, answer, {"WD": "Wilson disease", "Ang II": "angiotensin II"}) == (expected or question)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from app.answering.records import Span
 from app.corpus.documents import Document
-from app.synthesis.mix import in_mix
+from app.synthesis.mix import Mix
 from app.synthesis.records import Proposal
 from app.synthesis.sections import Outline
 from app.synthesis.tags import END, MIDDLE, NONE, START, coherent_segments
@@ -34,7 +34,7 @@ PIECES = [
 def proposals(synthesiser, text, pruning="binary"):
     document = Document("d", text)
     sentences = [Span(document, "text", *each) for each in Outline.of(document).sentences]
-    return synthesiser.proposer.propose(sentences, pruning), sentences
+    return synthesiser.drafter.proposer.propose(sentences, pruning), sentences
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_biomedical_pruning_wants_a_word_that_everyday_english_lacks(cloze):
 
 def test_proposals_are_drawn_in_the_mix_and_best_first():
     ranked = [Proposal(None, name, -rank) for rank in range(900) for name in ("gene", "numeric", "unasked")]
-    drawn = list(islice(in_mix(ranked, {"gene": 0.8, "numeric": 0.2}, random.Random(0)), 1000))
+    drawn = list(islice(Mix({"gene": 0.8, "numeric": 0.2}, random.Random(0)).draw(ranked), 1000))
     counts = Counter(each.answer_class for each in drawn)
     assert counts == pytest.approx({"gene": 800, "numeric": 200}, abs=40)
     assert [each.score for each in drawn if each.answer_class == "gene"] == [-rank for rank in range(counts["gene"])]

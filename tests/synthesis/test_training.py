@@ -61,6 +61,6 @@ def test_a_tagger_learns_and_carries_its_word_lists(train, tmp_path):
     bundle = train("tagger", transformers.RobertaModel(config), *options, "--learning-rate", "0.02")
     assert bundle.manifest.config["answer_mix"] == {"entity": 1.0}
     with Service(Settings(data_dir=tmp_path, tagger=str(bundle.folder))) as service:
-        proposer = service.synthesisers.get("cloze").proposer
+        proposer = service.synthesisers.get("cloze").drafter.proposer
     sentence = Span(Document("d", SENTENCE), "text", 0, len(SENTENCE))
     assert proposer.propose([sentence], "biomedical")[0].span.quote == "anakinra"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from app.synthesis.rules.clauses import Asked, Clause
 from app.synthesis.rules.phrases import group, masked, until, worded
-from app.synthesis.rules.verbs import ADVERB, DO, FORMS
+from app.synthesis.rules.verbs import ADVERB, BE, DO, FORMS
 
 UP_OR_DOWN = re.compile(
     r"(?:increas|decreas|reduc|improv|enhanc|inhibit|attenuat|lower|suppress|prolong|impair|augment|shorten|delay"
@@ -30,14 +30,16 @@ _COMPARISON = re.compile(
     re.VERBOSE,
 )
 _NOT_A_CAUSE = re.compile(r"(?:the )?(?:patients|subjects|children|women|men|risk)\b")
-_AMOUNT_OR_MEANS = re.compile(r" (?:by|from|to) [\d~-]|(?<!ed) (?:by|via|through|without|because|as assessed|and an?) ")
+_AMOUNT_OR_MEANS = re.compile(
+    r" (?:by|from|to) [\d~-]|(?<!ed) (?:by|via|through|without|because|as assessed|and an?) | significantly$"
+)
 
 
 def about_a_finding(clause: Clause) -> Iterator[Asked]:
     subject, rest, text = worded(clause.subject), clause.rest, masked(clause.rest)
     do = DO[clause.tense]
     if found := _COMPARISON.fullmatch(text):
-        if clause.verb in ("is", "are", "was", "were"):
+        if clause.verb in BE and clause.is_plain:
             compared = f"{subject} {worded(group(rest, found, 'where'))}".strip()
             verdict = group(rest, found, next(name for name in ("verdict", "rank", "match") if found[name]))
             yield "comparison", f"How {do} {compared} compare with {worded(group(rest, found, 'other'))}", verdict
@@ -46,6 +48,6 @@ def about_a_finding(clause: Clause) -> Iterator[Asked]:
     elif clause.verb in FORMS and UP_OR_DOWN.fullmatch(clause.verb) and clause.has_object:
         outcome = worded(until(rest, _AMOUNT_OR_MEANS))
         yield "effect", f"What effect {do} {subject} have on {outcome}", clause.action
-    elif _BRINGS_ABOUT.fullmatch(clause.verb) and (found := _CHANGE_IN.fullmatch(text)):
+    elif _BRINGS_ABOUT.fullmatch(clause.verb) and clause.is_plain and (found := _CHANGE_IN.fullmatch(text)):
         outcome = worded(until(group(rest, found, "outcome"), _AMOUNT_OR_MEANS))
         yield "effect", f"What effect {do} {subject} have on {outcome}", group(rest, found, "change")

@@ -1,12 +1,11 @@
 """What to call a phrase in "which ...?", where that is beyond doubt."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from app.answering.records import Span
 from app.synthesis.rules.phrases import worded
 from app.synthesis.rules.verbs import PREPOSITION
-from app.text.abbreviations import Abbreviation
 from app.text.terminology import Terminology
 
 # The stems of international nonproprietary names, since the terminology files most drugs by their chemistry.
@@ -36,9 +35,9 @@ def is_several(phrase: Span) -> bool:
 
 
 class Names:
-    def __init__(self, terminology: Terminology, abbreviations: Sequence[Abbreviation]) -> None:
+    def __init__(self, terminology: Terminology, long_forms: Mapping[str, str]) -> None:
         self._terminology = terminology
-        self._long = {each.short: each.long for each in abbreviations}
+        self._long = long_forms
 
     def noun_for(self, phrase: Span) -> str | None:
         nouns = {

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from app.answering.records import Span
 from app.synthesis.rules.clauses import Asked, Clause
+from app.synthesis.rules.doubts import DENIED
 from app.synthesis.rules.findings import UP_OR_DOWN
 from app.synthesis.rules.phrases import capitalised, group, masked, part, until, worded
 from app.synthesis.rules.subjects import KIND_OF_THING
-from app.synthesis.rules.verbs import ADVERB, DO, EFFECTS, FORMS, PREPOSITION
+from app.synthesis.rules.verbs import ADVERB, BE, DO, EFFECTS, FORMS, PREPOSITION
 
 _ATTRIBUTE = re.compile(
     r"""(?ix)(?:the\ )?(?:(?:most|main|major|primary|principal|commonest|leading|only|best|first|gold|standard|mainstay
@@ -17,7 +18,7 @@ _ATTRIBUTE = re.compile(
     \ (?:of|for|in|after|among|with)\ .+"""
 )
 _VALUE = re.compile(
-    r"(?:(?:estimated|reported) (?:to be|at) )?(?P<value>(?!(?:\w+ly |much |still )?(?:\w+(?:ed|er|ing)|not|more|less"
+    r"(?:(?:estimated|reported) (?:to be|at) )?(?P<value>(?!(?:\w+ly |much |still )?(?:\w+(?:ed|er|ing)|not?|more|less"
     r"|similar|un\w+)\b).+)"
 )
 _RELATION = re.compile(
@@ -52,7 +53,9 @@ _REASON = re.compile(r",? (?:because(?: of)?|owing to) ")
 
 def about_meaning(clause: Clause) -> Iterator[Asked]:
     subject, rest = worded(clause.subject), clause.rest
-    if clause.verb in ("is", "are", "was", "were") and _ATTRIBUTE.fullmatch(subject):
+    if not clause.is_plain:
+        return
+    if clause.verb in BE and _ATTRIBUTE.fullmatch(subject):
         if found := _VALUE.fullmatch(masked(rest)):
             yield _asked("attribute", f"What {clause.verb} {subject}", group(rest, found, "value"))
     elif clause.verb in ("is", "are") and re.match("an? ", rest.quote) and _is_a_name(clause, subject):
@@ -76,7 +79,7 @@ def about_object(clause: Clause) -> Iterator[Asked]:
 
 def about_means(clause: Clause) -> Iterator[Asked]:
     text = masked(clause.rest)
-    if KIND_OF_THING.match(text) or clause.verb == "had":
+    if KIND_OF_THING.match(text) or clause.verb == "had" or (DENIED.search(text) and not _REASON.search(text)):
         return
     for word, joint in (("How", _MEANS), ("Why", _REASON)):
         if (found := joint.search(f" {text}")) and not _ANOTHER_ACTION.search(text[: found.start()]):

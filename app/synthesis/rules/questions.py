@@ -1,7 +1,8 @@
 """A document's rule-made questions. They keep their clause's words, so they cannot invent a relation as a model may."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import chain
 
 from app.answering.records import Span
 from app.synthesis.rules.clauses import Asked, Clause, clauses_of
@@ -11,6 +12,7 @@ from app.synthesis.rules.phrases import capitalised
 from app.synthesis.rules.predicates import about_meaning, about_means, about_object
 from app.synthesis.rules.subjects import about_a_name, about_subject
 from app.synthesis.rules.titles import population_of
+from app.synthesis.sections import Outline
 from app.text.abbreviations import Abbreviation
 from app.text.terminology import Terminology
 from app.text.terms import search_terms
@@ -20,13 +22,13 @@ _NAMES_A_POPULATION = re.compile(r"\b(?:in|for) (?:\S+ ){0,2}(?:patients|rats|mi
 _NOT_WORTH_DEFINING = re.compile(r"(?i)\b(?:interval|ratio|risk|deviation|group|placebo|control)s?\b")
 
 
-def ask_by_rule(sentences: Sequence[Span], defined: Sequence[Abbreviation], terms: Terminology) -> Iterator[Asked]:
-    if not sentences:
+def ask_by_rule(outline: Outline, terminology: Terminology) -> Iterator[Asked]:
+    if not outline.spans:
         return
-    document = sentences[0].document
-    names, population = Names(terms, defined), population_of(document, terms)
+    document = outline.spans[0].document
+    names, population = Names(terminology, outline.long_forms), population_of(document, terminology)
     studied = set(search_terms(population)) - {"patient"}
-    for clause in clauses_of(sentences):
+    for clause in chain.from_iterable(map(clauses_of, outline.spans)):
         is_finding = clause.tense == "past" or clause.subject.start > len(document.text) / 2
         for kind, asked, answer in _about(clause, names):
             question = _TRIAL_ARM.sub(r"with \1", " ".join(f"{asked} {clause.setting}".split()))
@@ -37,7 +39,7 @@ def ask_by_rule(sentences: Sequence[Span], defined: Sequence[Abbreviation], term
             if answer.quote:
                 yield kind, f"{question}?", answer
     # One is enough: they are easy, and would crowd out the rest.
-    for each in defined if population else ():
+    for each in outline.defined if population else ():
         start = document.text.find(each.long, each.start, each.end)
         if start >= 0 and _is_spelt_by_initials(each) and studied.isdisjoint(search_terms(f"{each.long} {each.short}")):
             question = f"What does {each.short} stand for in research on {population.partition(' ')[2]}?"

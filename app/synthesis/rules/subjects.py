@@ -16,7 +16,9 @@ KIND_OF_THING = re.compile(
 )
 
 _AGENT = re.compile(
-    r"(?i)(?:the )?(?:(?:[\w-]+ )?(?:administration|use|treatment|therapy|addition|infusion) (?:of|with) )?"
+    # Any other word before "use" may be the point: "delayed treatment with", "excessive use of".
+    r"(?i)(?:the )?(?:(?:(?:oral|intra\w+|topical|systemic|active|chronic|\w+operative|\S*daily|\w+-term) )?"
+    r"(?:administration|use|treatment|therapy|addition|infusion) (?:of|with) )?"
     r"(?P<name>.+?)(?: _+)?(?: \d[\d. to-]*[mµ]?g\S*)?(?: (?:treatment|therapy|administration|use))?"
 )
 _PEOPLE = re.compile(
@@ -39,7 +41,7 @@ def about_subject(clause: Clause, names: Names) -> Iterator[Asked]:
     said = worded(rest).removeprefix("also ")
     if people := _PEOPLE.fullmatch(masked(subject)):
         answer = group(subject, people, "drug" if people["drug"] else "name")
-        if noun := names.noun_for(answer):
+        if (noun := names.noun_for(answer)) and not (people["drug"] and people["name"]):
             who = f"{people['who'].capitalize()} {people['link'] or 'treated with'} which {noun}"
             yield "subject", f"{who} {clause.adverbs}{verb} {said}", answer
     elif _BARE_CLASS.fullmatch(said):

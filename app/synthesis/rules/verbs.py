@@ -34,6 +34,7 @@ _IRREGULAR_PAST = {
 _DOUBLED = ("confer", "control", "occur", "permit", "refer", "transmit")
 
 DO = {"singular": "does", "plural": "do", "past": "did"}
+BE = ("is", "are", "was", "were")
 AUXILIARY = "is|are|was|were|has|have|had|does|do|did|can|cannot|could|may|might|must|should|will|would"
 PREPOSITION = (
     "about|across|after|against|among|as|at|before|between|by|despite|during|following|for|from|in|into|of|on|over"
