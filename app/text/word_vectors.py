@@ -43,8 +43,8 @@ class WordVectors:
         return (sums[1:] @ sums[0]).tolist()
 
     def _known_rows(self, words: Iterable[str]) -> list[int]:
-        found = (self._rows.get(word.lower(), self._rows.get(stand_in(word))) for word in words)
-        return [row for row in found if row is not None]
+        keys = (lower if (lower := word.lower()) in self._rows else stand_in(word) for word in words)
+        return [self._rows[key] for key in keys if key in self._rows]
 
     def _unit_vectors(self, rows: list[int]) -> np.ndarray:
         vectors = self.vectors[rows].astype(np.float32)
