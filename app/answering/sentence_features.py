@@ -116,7 +116,9 @@ def _new_term_features(
 
 def _support(numbers: NDArray, units: NDArray, relevance: NDArray) -> NDArray:
     """For each use of a term, the share of all relevance that lies in the other units that hold the term."""
-    holders, held = np.divmod(np.unique(units * len(numbers) + numbers), max(1, len(numbers)))
+    # Asked for counts, NumPy sorts, which is many times faster here than its hashing.
+    pairs, _ = np.unique(units * len(numbers) + numbers, return_counts=True)
+    holders, held = np.divmod(pairs, max(1, len(numbers)))
     total = np.bincount(held, relevance[holders])
     others = total[numbers] - relevance[units]
     # Adding 1 keeps a single neighbour in a short list from looking like a consensus.
