@@ -27,6 +27,16 @@ _MEDSPAN = str(Path(sysconfig.get_path("scripts")) / "medspan")
 _PATIENCE_SECONDS = 900
 
 
+def answer_body(
+    question: LabelledQuestion, kind: str, collection: str | None = None, min_score: float | None = 0.0
+) -> dict[str, Any]:
+    """From the collection, or else the question's own passages. `min_score` None is the default threshold."""
+    passages = [{"id": passage.id, "text": passage.text} for passage in question.passages]
+    source = {"collection": collection} if collection else {"passages": passages}
+    threshold = {} if min_score is None else {"min_score": min_score}
+    return {"question": question.text, "type": kind, "top_k": BIOASQ_RANKS, **source, **threshold}
+
+
 @dataclass(frozen=True, slots=True)
 class Server:
     client: httpx.Client
@@ -42,12 +52,7 @@ class Server:
     def ask(
         self, question: LabelledQuestion, kind: str, collection: str | None = None, min_score: float | None = 0.0
     ) -> Any:
-        """From the collection, or else the question's own passages. `min_score` None is the default threshold."""
-        passages = [{"id": passage.id, "text": passage.text} for passage in question.passages]
-        source = {"collection": collection} if collection else {"passages": passages}
-        threshold = {} if min_score is None else {"min_score": min_score}
-        asked = {"question": question.text, "type": kind, "top_k": BIOASQ_RANKS}
-        return self.post("/answer", {**asked, **source, **threshold})
+        return self.post("/answer", answer_body(question, kind, collection, min_score))
 
     def answers(
         self, question: LabelledQuestion, collection: str | None = None, min_score: float | None = 0.0

@@ -17,6 +17,10 @@ _WARM_UP_QUESTIONS = 3
 System = Callable[[LabelledQuestion], list[str]]
 
 
+class Skipped(Exception):
+    """This machine cannot run the suite. That is a failure only if the suite was asked for by name."""
+
+
 @dataclass(frozen=True, slots=True)
 class Run:
     """`scratch` is the suite's own empty folder; figures go in `output`."""
