@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import httpx
+import pytest
 
 from app.api.siblings import Siblings
 from app.errors import NotYet
@@ -15,6 +16,12 @@ from tests.api.conftest import wait_until
 from tests.api.test_operation import QUESTION, SERVE, serving, stop_during_a_batch
 
 TWO = [*SERVE, "--processes", "2"]
+
+
+@pytest.fixture(autouse=True)
+def own_temporary_folder(tmp_path, monkeypatch):
+    """A parent that is killed leaves its folder behind."""
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
 
 
 def values(metrics, name):
