@@ -14,6 +14,7 @@ from app.api.connections import WatchedConnection
 from app.api.server import configure, exit_at_once, run_until_stopped
 from app.api.siblings import FOLDER_VARIABLE, Siblings
 from app.inference.cores import share_cores
+from app.inference.devices import choose_device
 from app.logs import configure_logging
 from app.service import Service
 from app.settings import Settings
@@ -53,6 +54,7 @@ def main() -> None:
     settings = Settings()
     configure_logging(settings)
     share_cores(settings.processes)
+    choose_device(settings.device, settings.precision)  # before two threads start CUDA at once
     siblings = Siblings(Path(os.environ[FOLDER_VARIABLE]), settings.processes)
     with Service(settings) as service:
         _ = service.library

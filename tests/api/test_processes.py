@@ -70,8 +70,9 @@ def test_two_processes_act_as_one_server(tmp_path, demo_client):
         for metrics in (each.get("/metrics").text for each in (first, second)):
             assert values(metrics, 'medspan_requests_total{method="POST",route="/answer",') == [2]
             assert values(metrics, 'medspan_stage_seconds_count{stage="read"}') == [2]
-            assert set(values(metrics, "medspan_running_requests")) == {0}
             assert set(map(int, re.findall(r'resident_memory_bytes{pid="(\d+)"', metrics))) == {process.pid, *pids}
+        # A slot is given up just after its response is sent.
+        wait_until(lambda: set(values(first.get("/metrics").text, "medspan_running_requests")) == {0})
 
         assert len(stop_during_a_batch(process, first, 30).json()["results"]) == 30
     assert not any(map(is_running, pids)) and "Traceback" not in log.read_text()
