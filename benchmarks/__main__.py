@@ -17,18 +17,21 @@ from benchmarks import (
     literature,
     overload,
     precision,
-    retrieval,
+    search,
     selection,
     snippets,
     squad,
     synthesis,
     throughput,
+    training_speed,
     variants,
     yes_no,
 )
+from benchmarks.gpu import suite as gpu
+from benchmarks.interfaces import suite as interfaces
 from benchmarks.provenance import provenance
 from benchmarks.storage import cluster, full_disk, kills, sizing
-from benchmarks.suite import Run
+from benchmarks.suite import Run, Skipped
 from benchmarks.tables import replace_marked
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -41,15 +44,18 @@ SUITES: dict[str, Callable[[Run], str]] = {
     "confidence": confidence.run,
     "footprint": footprint.run,
     "throughput": throughput.run,
+    "gpu": gpu.run,
     "overload": overload.run,
     "precision": precision.run,
     "squad": squad.run,
     "pairs": synthesis.pairs,
     "generation-speed": synthesis.speed,
+    "training-speed": training_speed.run,
     "variants": variants.run,
     "selection": selection.served,
     "selection-features": selection.features,
-    "scifact": retrieval.run,
+    "interfaces": interfaces.run,
+    "search": search.run,
     "loading": collection_scale.loading,
     "scale": collection_scale.scale,
     "kills": kills.run,
@@ -61,16 +67,21 @@ SUITES: dict[str, Callable[[Run], str]] = {
 
 def main() -> None:
     options = _parse_arguments()
-    failed = []
+    failed, skipped_by_name = [], False
     for name in options.suites or SUITES:
         try:
             _run_suite(name, options)
+        except Skipped as reason:
+            print(f"Skipped {name}: {reason}", file=sys.stderr)
+            skipped_by_name = name in options.suites or skipped_by_name
         except Exception as error:  # The remaining suites are worth their run.
             known = isinstance(error, MedspanError)
             print(f"Error: {error}" if known else traceback.format_exc(), file=sys.stderr)
             failed.append(name)
     if failed:
         sys.exit(f"Failed: {', '.join(failed)}")
+    if skipped_by_name:
+        sys.exit(1)
 
 
 def _parse_arguments() -> argparse.Namespace:
