@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from app.cli.console import print_json, progress_bar, stdout
-from app.cli.output import written_whole
-from app.errors import InvalidInput
+from app.cli.output import Overwrite, format_for, keep_existing, written_whole
 
 
 def generate_qa(
@@ -18,7 +17,7 @@ def generate_qa(
     pruning: Annotated[Literal["binary", "biomedical"], typer.Option(case_sensitive=False)] = "binary",
     seed: Annotated[int, typer.Option(min=0)] = 0,
     limit: Annotated[int | None, typer.Option(min=1, max=10**9, help="Stop after this many documents.")] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
+    overwrite: Overwrite = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the counts as JSON.")] = False,
 ) -> None:
     """Write question-answer pairs from a collection.
@@ -31,13 +30,8 @@ def generate_qa(
     from app.synthesis.journal import Journal, run_name
     from app.synthesis.records import Options
 
-    file_format = FORMATS.get(out.suffix.lower().lstrip("."))
-    if file_format is None:
-        raise InvalidInput("unknown_format", f"--out must end in .json (SQuAD), .jsonl or .csv, and {out} does not.")
-    if out.exists() and not overwrite:
-        raise InvalidInput(
-            "destination_in_use", f"{out} exists and may hold a review. Name another, or add --overwrite."
-        )
+    file_format = format_for(out, FORMATS)
+    keep_existing(out, overwrite)
     options = Options(max_pairs, generator, pruning, seed)
     with Service(Settings()) as service:
         source = service.library.collection(service.library.resolve(collection))

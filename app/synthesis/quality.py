@@ -1,13 +1,11 @@
-"""The chance that a person would find a pair sensible, specific and rightly answered, judged from its words.
-
-It is a logistic regression, fitted on model-labelled pairs (docs/synthesis.md).
-"""
+"""The chance that a person would find a pair sensible, specific and rightly answered, judged from its words."""
 
 import re
 from dataclasses import replace
 
 from app.corpus.documents import Document
 from app.synthesis.faithfulness import reorderings
+from app.synthesis.quality_weights import WEIGHTS
 from app.synthesis.records import WRITTEN, Draft, Proposal
 from app.synthesis.rules.names import Names
 from app.synthesis.rules.titles import LONGEST_TITLE
@@ -22,51 +20,6 @@ _USUAL_MARGIN, _ODDS_PER_MARGIN = 13.0, 0.1
 _LEAST_MARGIN, _MOST_MARGIN = 5.0, 16.0
 # Three quarters of the tagger's answers bring less than this, and a question seldom makes up for them.
 _LEAST_ANSWER_ODDS = -0.3
-_WEIGHTS: dict[str, float] = {
-    "answer definite": -0.34,
-    "answer is a term": 0.39,
-    "answer names": 0.35,
-    "answer number": -0.13,
-    "answer on topic": 0.2,
-    "answer people": -0.53,
-    "answer quantified": -0.7,
-    "answer rare word": 0.53,
-    "answer study": -0.25,
-    "bias": -1.81,
-    "kind abbreviation": 0.61,
-    "kind attribute": -0.27,
-    "kind comparison": 0.48,
-    "kind definition": -0.27,
-    "kind described": -0.21,
-    "kind effect": 1.0,
-    "kind means": -0.48,
-    "kind name": -1.24,
-    "kind object": -0.67,
-    "kind subject": -0.88,
-    "kind written": 0.11,
-    "opens the text": 0.48,
-    "proposal": 0.44,
-    "question advice": -0.39,
-    "question comma": -0.32,
-    "question comparative": -0.24,
-    "question definite": -0.46,
-    "question denial": -0.21,
-    "question long": -0.23,
-    "question medical": 0.27,
-    "question names": 0.6,
-    "question number": -0.58,
-    "question on topic": 0.12,
-    "question past": -0.8,
-    "question pronoun": -0.88,
-    "question rare words": 0.18,
-    "question short": -0.13,
-    "question study": -0.48,
-    "question superlative": 0.11,
-    "question typed": 0.69,
-    "reorderings": -0.58,
-    "share of sentence": 0.92,
-    "share of topic": 0.93,
-}
 
 _OF_ONE_STUDY = r"""(?ix)\b(?:groups?|stud(?:y|ies|ied)|trials?|baseline|scores?|mean|end\ ?points?|weeks?|months?
     |rates?|follow-up|periods?|regimens?|model|data|analysis|visits?
@@ -158,7 +111,7 @@ class Appraiser:
 
 
 def _odds(features: dict[str, float]) -> float:
-    return sum(_WEIGHTS[name] * value for name, value in features.items())
+    return sum(WEIGHTS[name] * value for name, value in features.items())
 
 
 def _matches(part: str, text: str, patterns: dict[str, str]) -> dict[str, float]:

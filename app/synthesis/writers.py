@@ -12,8 +12,8 @@ from app.settings import Settings
 from app.synthesis.decoding import DECODER_FILE, ENCODER_FILE, Decoder
 from app.synthesis.prompts import Cue, Prompt, PromptEncoder
 from app.synthesis.steering import CopyBias
+from app.text.section_labels import after_label
 
-_SECTION_LABEL = re.compile(r"^[A-Z][A-Z ,/&]{3,40}: ?")
 _FINAL_ARTICLE = re.compile(r"\b(?:[Tt]he|[Aa]n?) $")
 
 
@@ -31,11 +31,12 @@ class ClozeWriter:
     context = (0, 0)
 
     def write(self, cues: Sequence[Cue]) -> list[str]:
-        openings = (_FINAL_ARTICLE.sub("", _SECTION_LABEL.sub("", cue.before)) for cue in cues)
-        return [
-            f"{opening}{'what' if opening else 'What'}{cue.after.rstrip('.!?;: ')}?"
-            for opening, cue in zip(openings, cues, strict=True)
-        ]
+        return list(map(_cloze, cues))
+
+
+def _cloze(cue: Cue) -> str:
+    opening = _FINAL_ARTICLE.sub("", cue.before[after_label(cue.before + cue.answer) :])
+    return f"{opening}{'what' if opening else 'What'}{cue.after.rstrip('.!?;: ')}?"
 
 
 class NeuralWriter:

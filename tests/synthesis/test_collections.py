@@ -44,7 +44,7 @@ def test_the_job_and_the_command_write_the_same_file(settings):
     out = settings.data_dir / "out" / "pairs.CSV"
     command = ["generate-qa", "--generator", "cloze", "--limit", "3", "--out", str(out)]
     assert "from 3 documents" in CliRunner().invoke(cli, command, catch_exceptions=False).stdout
-    with pytest.raises(InvalidInput, match="may hold a review"):
+    with pytest.raises(InvalidInput, match="add --overwrite"):
         CliRunner().invoke(cli, command, catch_exceptions=False)
     with Service(settings) as service, TestClient(create_app(service)) as client:
         assert client.post("/collections/absent/qa-pairs", json={}).status_code == 404

@@ -97,6 +97,7 @@ def test_what_is_not_claimed_is_not_asked(ask, text):
     [
         ("Statins do not reduce gout and prevent stroke.", "stroke", "not"),
         ("Statins fail to reduce gout and prevent stroke.", "stroke", "fail"),
+        ("Patients with gout had pain and reduced mobility.", "mobility", "had"),
         ("Ramipril rarely causes an increase in cough.", "cough", "rarely"),
         ("Ramipril probably is better than atenolol.", "atenolol", "probably"),
         ("Delayed treatment with ramipril increases mortality.", "mortality", "delayed"),

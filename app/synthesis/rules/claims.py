@@ -5,10 +5,10 @@ import re
 from app.answering.records import Span
 from app.synthesis.rules.doubts import DISOWNED, DOUBTED, HEDGED, UNSETTLED, may_be_chance
 from app.synthesis.rules.phrases import after, group, masked, part, split, worded
+from app.text.section_labels import after_label
 
-_LABEL = re.compile(
-    r"(?:[A-Z][A-Z ,/&()]{3,40}: ?|\d\. |(?:Background|Introduction|Purpose|Results|Conclusions?):? (?=[A-Z\d]))+"
-)
+# What a label may leave: an item's number, or a heading that has lost its colon.
+_LEFT_OF_A_LABEL = re.compile(r"(?:\d\. |(?:Background|Introduction|Purpose|Results|Conclusions?) (?=[A-Z\d]))+")
 # Cutting such a sentence would part a claim from its limits, or a name from its number.
 _INDIVISIBLE = re.compile(r"\brespectively\b|(?:\bbut|,|\() ?only (?:in|at|for|when|after|among|with)\b|\bonly[.)]")
 _REPORTED = re.compile(
@@ -36,7 +36,7 @@ def claims_of(sentence: Span) -> list[tuple[Span, str]]:
     """Each with the setting that it opens with, such as "in mice", or none."""
     if UNSETTLED.search(sentence.quote) or _INDIVISIBLE.search(sentence.quote):
         return []
-    sentence, setting = after(sentence, _LABEL), ""
+    sentence, setting = after(part(sentence, after_label(sentence.quote)), _LEFT_OF_A_LABEL), ""
     if frame := _REPORTED.match(masked(sentence)):
         if DISOWNED.search(frame[0]):
             return []

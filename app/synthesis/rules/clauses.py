@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from app.answering.records import Span
 from app.synthesis.rules.claims import claims_of
-from app.synthesis.rules.doubts import DENIAL, DOUBTED
+from app.synthesis.rules.doubts import DENIAL, DOUBTED, HEDGE
 from app.synthesis.rules.phrases import group, masked, part, until
 from app.synthesis.rules.verbs import ADVERB, AUXILIARY, FORMS, PREPOSITION, VERB, Tense, main_verb, tense_of
 
@@ -26,7 +26,7 @@ _PROCEDURE = re.compile(
 _AFTERTHOUGHT = re.compile(
     rf"""(?x),\ (?:and\ )?(?:which|who|where|with|without|as|such|including|especially|particularly|even|so|thus|thereby
      |it|they|its|their|there|this|the|an?|in|at|for|by|to|due|because|regardless|independent|compared|i\.e|e\.g
-     |perhaps|probably|possibly|(?:{ADVERB}\ )?[a-z]+(?:ing|ed)\ (?:{PREPOSITION}|an?|the|that))\b
+     |{HEDGE}|(?:{ADVERB}\ )?[a-z]+(?:ing|ed)\ (?:{PREPOSITION}|an?|the|that))\b
     |:\ |\ ?—|--|\ [-–]\ |\ (?:but|(?:(?:{PREPOSITION})\ )?which|while|although|though)\b
     |\ and\ (?:that|thus|thereby|therefore|its?|their|this|may)\b
     |,\ and\ \S+\ (?:{VERB})\ |(?:,?\ and|,)\ (?:(?!that\ |who\ )[^\s,]+\ ){{1,6}}(?:{AUXILIARY})\b"""
@@ -109,8 +109,8 @@ def _coordinated(predicates: Span) -> Iterator[Span]:
     """Two in "blocks X and is used for Y". A verb after "that" may belong to another subject, so it ends the list."""
     text, start = masked(predicates), 0
     verb = found["verb"] if (found := _PREDICATE.match(text)) else ""
-    # After "was", a past form is more often a participle or an adjective than the next verb.
-    first = "singular" if verb in ("was", "were") else tense_of(verb)
+    # After "was" or "had", a past form is more often a participle or an adjective than the next verb.
+    first = "singular" if verb in ("was", "were", "had") else tense_of(verb)
     for joint in _NEXT_PREDICATE.finditer(text):
         if joint["verb"] in FORMS and FORMS[joint["verb"]].tense != first:
             continue
