@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from app.inference.catalogue import DEFAULT_BUNDLES
-from benchmarks.interfaces.endpoints import wait_for_job
+from benchmarks.interfaces.calls import wait_for_job
 from benchmarks.interfaces.inputs import COLLECTION_SIZE, TABLE_QUESTIONS, Inputs
 from benchmarks.server import launch, medspan, serve
 
@@ -62,7 +62,7 @@ COMMANDS = [
     Command("evaluate", "BioASQ questions", 8, lambda i, n: [i.bioasq_file(n)]),
     Command("predict", "BioASQ questions", 8, lambda i, n: [i.bioasq_file(n), *_out(i, "submission.json")]),
     Command("table", "rows", 10, lambda i, n: [*TABLE_QUESTIONS, f"--limit={n}", *_out(i, "table.xlsx")]),
-    Command("generate-qa", "abstracts", 1, lambda i, n: [f"--limit={n}", *_out(i, "pairs.json")]),
+    Command("generate-qa", "abstracts", 2, lambda i, n: [f"--limit={n}", *_out(i, "pairs.json")]),
     Command("collections"),
     Command("export"),
     Command("reindex"),

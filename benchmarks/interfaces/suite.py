@@ -10,8 +10,9 @@ from app.cli.main import cli
 from app.errors import NotFound
 from app.service import Service
 from app.settings import Settings
+from benchmarks.interfaces.calls import Call, Turn
 from benchmarks.interfaces.commands import COMMANDS, Command
-from benchmarks.interfaces.endpoints import CALLS, Call, Turn
+from benchmarks.interfaces.endpoints import CALLS
 from benchmarks.interfaces.inputs import Inputs
 from benchmarks.server import medspan, serve
 from benchmarks.suite import Run
