@@ -8,8 +8,8 @@ from typing import get_args
 
 from rich.progress import track
 
+from app.answering.records import Kind
 from app.cli.console import stderr
-from app.evaluation.bioasq import Kind
 from app.evaluation.datasets import LabelledQuestion
 from app.evaluation.metrics import bootstrap
 from app.evaluation.report import estimates
