@@ -11,7 +11,7 @@ from app.inference.runners import Row, padded_inputs
 from training.loop import training_device
 
 _PADDED_ROWS_PER_PASS = {"cpu": 10, "cuda": 24}
-_PACKED_TOKENS_PER_PASS = 1024
+_PACKED_TOKENS_PER_PASS = 2048
 
 
 def token_logits(model: Any, rows: Sequence[Row], pick: Callable[[Any], Tensor], size: int | None = None) -> Tensor:

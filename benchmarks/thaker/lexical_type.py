@@ -29,17 +29,17 @@ _LENGTHENING = 100
 def run(study: Study) -> str:
     analyser = QuestionAnalyser(active_bundle("analyser", study.settings()), study.terminology)
     cases: list[Case] = study.result("lexical-type-candidates", lambda: _cases(study, analyser))
-    spaces: dict[str, Callable[[str, str], float]] = {"The analyser's (shipped)": analyser.similarity}
+    spaces: dict[str, Callable[[str, list[str]], list[float]]] = {"The analyser's (shipped)": analyser.similarities}
     for name, path in (("word2vec", models.domain_vectors(study)), ("Projected", models.projected_vectors(study))):
         vectors = read_vectors(path)
-        spaces[name] = WordVectors(vectors.words, vectors.matrix * _LENGTHENING).cosine
+        spaces[name] = WordVectors(vectors.words, vectors.matrix * _LENGTHENING).cosines
     rights = [np.array([right for *_, right in own]) for _, own in cases]
     scores = [np.log([score for _, score, _ in own]) for _, own in cases]
     plain = [_reciprocal_rank(*each) for each in zip(scores, rights, strict=True)]
     rows: list[list[object]] = [["None", "", f"{np.mean(plain):.3f}", ""]]
     shipped = None
-    for name, cosine in spaces.items():
-        cosines = [np.array([cosine(lexical, text) for text, *_ in own]) for lexical, own in cases]
+    for name, compare in spaces.items():
+        cosines = [np.array(compare(lexical, [text for text, *_ in own])) for lexical, own in cases]
         area = np.mean([roc_auc_score(*each) for each in zip(rights, cosines, strict=True)])
         ranks = _cross_validated([np.column_stack(each) for each in zip(scores, cosines, strict=True)], rights)
         rows.append([name, f"{area:.3f}", f"{np.mean(ranks):.3f}", paired_bootstrap(ranks, shipped) if shipped else ""])

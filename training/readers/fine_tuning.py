@@ -64,17 +64,15 @@ def fine_tune(
 
 def _blend(model: torch.nn.Module, states: list[Adapter], adapters: list[Adapter], strength: float) -> Adapter:
     """Move `model` by `strength` towards the members' mean. Low-rank updates add up by joining their ranks."""
-    start = model.state_dict()
-    blended = {
-        name: torch.lerp(start[name], sum(each[name] for each in states) / len(states), strength) for name in start
-    }
     adapter: Adapter = {}
-    for name in (name for name in start if name + UP in adapters[0]):
-        up = (torch.cat([each[name + UP] for each in adapters], 1).float() * strength / len(adapters)).half()
-        down = torch.cat([each[name + DOWN] for each in adapters])
-        adapter |= {name + UP: up, name + DOWN: down}
-        blended[name] = start[name] + up.float() @ down.float()
-    model.load_state_dict(blended)
+    for name, weights in model.state_dict().items():
+        if name + UP in adapters[0]:
+            up = (torch.cat([each[name + UP] for each in adapters], 1).float() * strength / len(adapters)).half()
+            down = torch.cat([each[name + DOWN] for each in adapters])
+            adapter |= {name + UP: up, name + DOWN: down}
+            weights += up.float() @ down.float()
+        elif not all(each[name].equal(weights) for each in states):
+            weights.lerp_(sum(each[name] for each in states) / len(states), strength)
     return adapter
 
 
