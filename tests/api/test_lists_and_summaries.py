@@ -1,5 +1,7 @@
 """List and summary answers, through the API and with the default models. The passages are model-written."""
 
+import textwrap
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -99,6 +101,29 @@ def test_only_a_number_of_items_counts_as_one(question, count):
 )
 def test_pieces_of_an_enumeration(sentence, items):
     assert [sentence[piece.start : piece.end] for piece in pieces_of(sentence) if piece.end - piece.start > 1] == items
+
+
+@pytest.mark.parametrize("width", range(30, 81, 5))
+def test_wrapping_prose_cuts_no_item(width):
+    sentence = (
+        "The drugs first used to treat tuberculosis of the lung are isoniazid, rifampicin, pyrazinamide, para "
+        "aminosalicylic acid and ethambutol hydrochloride, which are given with vitamin B6 supplements."
+    )
+    assert pieces_of(textwrap.fill(sentence, width)) == pieces_of(sentence)
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        ["isoniazid", "rifampicin", "ethambutol"],
+        ["lung cancer", "cancer of the head", "gout", "chronic myeloid leukaemia"],
+        ["chronic myeloid leukaemia", "acute lymphoblastic leukaemia", "gastrointestinal stromal tumour"],
+    ],
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_lines_of_items_are_not_taken_for_narrow_prose(items, line_end):
+    sentence = line_end.join(["Uses:", *items])
+    assert [sentence[piece.start : piece.end] for piece in pieces_of(sentence)] == ["Uses", *items]
 
 
 def test_a_summary_is_quoted_relevant_and_not_redundant(demo_client):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import median
 
 from app.text.terms import STOP_WORDS
@@ -18,6 +19,7 @@ _BREAK = re.compile(
 )
 _BREAK_OR_LINE_END = re.compile(_BREAK.pattern.replace("(?P<joins>", r"(?P<joins>\n|"), re.VERBOSE)
 _LONGEST_ITEM_LINE = 45
+_FULL_LINE_SHARE = 0.8
 _MARKER = re.compile(r"(?:\(?(?:\d{1,2}|[a-h]|[ivx]{1,4})\)|\d{1,2}\.|[-•*])\s+")
 _SPACED_WORD = re.compile(r"\S+")
 _LOOSE = STOP_WORDS | {"both", "either", "also", "other", "especially", "particularly", "mainly", "respectively", "etc"}
@@ -58,9 +60,15 @@ def pieces_of(sentence: str) -> list[Piece]:
 
 
 def _has_an_item_a_line(sentence: str) -> bool:
-    """The lines of wrapped prose are longer."""
-    lengths = [len(line.strip()) for line in sentence.splitlines()[1:]]
-    return len(lengths) > 1 and median(lengths[:-1]) <= _LONGEST_ITEM_LINE
+    lines = [line.strip() for line in sentence.splitlines()]
+    return len(lines) > 2 and median(map(len, lines[1:-1])) <= _LONGEST_ITEM_LINE and not _is_narrow_prose(lines)
+
+
+def _is_narrow_prose(lines: list[str]) -> bool:
+    """It has little words, and no line has room for the next word. The first may start anywhere in its line."""
+    full = _FULL_LINE_SHARE * max(map(len, lines))
+    is_filled = all(len(line) + 1 + len(after.partition(" ")[0]) > full for line, after in pairwise(lines[1:]))
+    return is_filled and any(word in _LOOSE for line in lines[1:] for word in line.split())
 
 
 def trimmed(sentence: str, start: int, end: int) -> tuple[int, int] | None:
