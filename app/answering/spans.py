@@ -7,7 +7,7 @@ import numpy as np
 
 from app.inference.pairs import Window
 from app.inference.runners import Outputs
-from app.text.section_labels import after_label
+from app.text.section_labels import after_label, is_usual_heading
 from app.text.words import tidy_span, word_offsets
 
 MAX_ANSWER_WORDS = 30
@@ -36,8 +36,10 @@ def best_spans(
     for window, outputs in zip(windows, logits, strict=True):
         for first, last, margin in _word_spans(window, outputs, word_starts, sentence_of):
             sentence = sentence_of[first] - 1
-            start = max(words[first][0], openings[sentence])
-            if span := tidy_span(text[: sentence_ends[sentence]], start, words[last][1]):
+            start, end, opening = words[first][0], words[last][1], openings[sentence]
+            if end > opening or is_usual_heading(text[sentence_starts[sentence] : opening]):
+                start = max(start, opening)
+            if span := tidy_span(text[: sentence_ends[sentence]], start, end):
                 margins[span] = max(margin, margins.get(span, -np.inf))
     return sorted((ScoredSpan(*span, margin) for span, margin in margins.items()), key=lambda span: -span.margin)
 

@@ -18,10 +18,15 @@ def after_label(text: str, start: int = 0, end: int | None = None) -> int:
     """Where the sentence at `start` begins once its label is left out. A name, as in "COPD: a review", is no label."""
     end = len(text) if end is None else end
     if found := _IN_CAPITALS.match(text, start, end):
-        return found.end() if _HEADING_WORD.search(found[1]) or _is_phrase(found[1]) else start
+        return found.end() if is_usual_heading(found[1]) or _is_phrase(found[1]) else start
     if found := _IN_SMALL_LETTERS.match(text, start, end):
         return found.end() if all(map(_HEADING_WORD.fullmatch, filter(None, found.groups()))) else start
     return start
+
+
+def is_usual_heading(label: str) -> bool:
+    """Any other may be a name in capitals, as in "MARFAN SYNDROME: a disorder"."""
+    return _HEADING_WORD.search(label) is not None
 
 
 def _is_phrase(capitals: str) -> bool:

@@ -151,8 +151,9 @@ def test_a_section_label_is_never_part_of_an_answer(ask, label):
     assert all(each["start"] >= len(label) for answer in answers for each in answer["evidence"])
 
 
-def test_a_name_before_a_colon_can_be_the_answer(ask):
-    assert ask("Which tool aligns long reads?", "LORAL: a tool that aligns long reads.")[0]["text"] == "LORAL"
+@pytest.mark.parametrize("name", ["LORAL", "LORAL MAPPER"])
+def test_a_name_before_a_colon_can_be_the_answer(ask, name):
+    assert ask("Which tool aligns long reads?", f"{name}: a tool that aligns long reads.")[0]["text"] == name
 
 
 def test_units_that_differ_in_case_stay_apart(ask):
