@@ -60,7 +60,8 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _INSIDE_WORD = re.compile(r"(?<=[^\W_])[^\W_]|(?<=\d)[.·]\d|(?<=\d[.·])\d|(?<=\d),\d{3}|(?<=\d,)\d{3}")
-_MOLAR = re.compile(r"(\d(?:\s?[mµμunpf]|\s))M\b")
+# A bare M counts only at the end and after a number that stands alone, since names have one too: HIV-1 M.
+_MOLAR = re.compile(r"(\d\s?[mµμunpf]|(?<![^\W\d]-)(?<![\w.])[\d.]+\s?(?=M\W*$))M\b")
 _ARTICLE = re.compile(r"^\s*(?:[Tt]he\s+|[Aa]n\s+|a\s+|A\s+(?=[a-z]{3}))(?=\S)")
 
 
