@@ -27,12 +27,16 @@ def built_path(bundle: Bundle, precision: Precision, cache_dir: Path, graph: str
     )
 
 
+def is_built(path: Path) -> bool:
+    return path.exists() and path.with_suffix(".weights").exists()
+
+
 def ensure_built(bundle: Bundle, precision: Precision, cache_dir: Path, graph: str = GRAPH_FILE) -> Path:
     """The model's file, built first if need be. It appears whole or not at all, and only one process builds it."""
     precision = usable_precision(bundle, precision)
     path = built_path(bundle, precision, cache_dir, graph)
     try:
-        if not path.exists():
+        if not is_built(path):
             _build(bundle, precision, graph, path)
     except OSError as error:
         raise Unavailable(
@@ -52,12 +56,13 @@ def _build(bundle: Bundle, precision: Precision, graph: str, path: Path) -> None
 
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):
-        if path.exists():
+        if is_built(path):
             return
         label, console = f"Building {bundle.name} ({precision})", Console(stderr=True)
         model = compile_model(bundle, precision, lambda names: track(names, label, console=console), graph)
         partial, weights = path.with_suffix(".partial"), path.with_suffix(".weights")
         shutil.rmtree(partial, ignore_errors=True)
+        weights.unlink(missing_ok=True)  # onnx refuses to save while the working directory has a file of that name.
         partial.mkdir()
         # Made here, or onnx would let no other user read it.
         (partial / weights.name).touch()

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 from app.errors import NotYet
 from app.inference.bundle import Bundle, HubWeights
-from app.inference.cache import built_path
+from app.inference.cache import built_path, is_built
 from app.inference.devices import choose_device
 from app.inference.weights import download
 from app.settings import Settings
@@ -87,7 +87,7 @@ class BackgroundLoad(Generic[Model]):
             return False
         precision = choose_device(self._settings.device, self._settings.precision).precision
         paths = (built_path(self._bundle, precision, self._settings.cache_dir, each) for each in self._bundle.graphs)
-        return not all(path.exists() for path in paths)
+        return not all(map(is_built, paths))
 
 
 def _download(base: HubWeights) -> None:

@@ -141,6 +141,7 @@ def test_a_damaged_built_model_is_named(tmp_path):
     built = built_path(active_bundle("reader", settings), "fp32", tmp_path)
     built.parent.mkdir()
     built.write_bytes(b"cut short")
+    built.with_suffix(".weights").touch()
     with Service(settings) as service:
         response = TestClient(create_app(service)).post("/answer", json={"question": "Why?", "passages": []})
     assert problem(response) == (503, "model_not_loaded") and built.name in response.text

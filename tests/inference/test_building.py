@@ -78,3 +78,12 @@ def test_weights_that_are_cut_short_are_refused_not_mapped(tmp_path):
         PairModel(bundle, settings)
     built.unlink()
     assert PairModel(bundle, settings).run([Row([101, 102], [0, 0])])
+
+
+@pytest.mark.parametrize("lost", [".onnx", ".weights"])
+def test_a_model_that_lost_either_file_is_built_again(tmp_path, monkeypatch, lost):
+    bundle, settings = find_bundle("answer-tagger"), Settings(cache_dir=tmp_path)
+    built = ensure_built(bundle, choose_device("cpu", "auto").precision, tmp_path)
+    built.with_suffix(lost).unlink()
+    monkeypatch.chdir(built.parent)
+    assert PairModel(bundle, settings).run([Row([101, 102], [0, 0])])
