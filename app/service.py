@@ -53,7 +53,8 @@ class Service:
     def synthesisers(self) -> "Synthesisers":
         from app.synthesis.loading import Synthesisers
 
-        return Synthesisers(self.settings, lambda: self.answerer)
+        # From Python 3.12 several threads may get here at once, and each set would load its own generator.
+        return vars(self).setdefault("synthesisers", Synthesisers(self.settings, lambda: self.answerer))
 
     @property
     def answerer(self) -> Answerer:

@@ -91,3 +91,8 @@ def test_the_readers_download_is_retried_and_shows_its_progress(hub, service, ca
 def test_without_a_server_only_a_yes_no_question_loads_the_judge(hub, service):
     assert TestClient(create_app(service)).post("/answer", json=FACTOID).status_code == 200
     assert not hub.begun.is_set()
+
+
+def test_first_requests_at_once_share_their_generators(service):
+    """From Python 3.12, `cached_property` lets each of several threads run its function."""
+    assert Service.synthesisers.func(service) is Service.synthesisers.func(service) is service.synthesisers
