@@ -13,12 +13,12 @@ from app.evaluation.metrics import bootstrap
 from app.evaluation.splits import read_split
 from app.inference.catalogue import shipped_bundles
 from app.settings import Settings
+from benchmarks.selection_measures import passage_scores, sentence_scores
 from benchmarks.suite import Run
 from benchmarks.tables import table
 from training.data_folder import read_abstracts, retrieve
 from training.folds import Fold
 from training.selectors.material import Describer, passage_pools, training_material
-from training.selectors.measures import passage_scores, sentence_scores
 from training.selectors.pools import Pool, pool_of, trecqa_pools
 from training.selectors.scorer import Example, fit_scorer
 

@@ -18,11 +18,12 @@ sentences_in = lru_cache(maxsize=1024)(split_sentences)
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """`support` is the share of the question's search terms that the answer's sentence holds."""
+    """`sentence` is the range of the answer's, and `support` the share of the question's search terms that it holds."""
 
     text: str
     start: int
     end: int
+    sentence: tuple[int, int]
     support: float
 
 
@@ -43,9 +44,21 @@ class Questions:
         return make(self.general) + own * self.repeats
 
 
+def coverage(question: str, sentence: str) -> float:
+    asked = set(search_terms(question))
+    return len(asked.intersection(search_terms(sentence))) / max(len(asked), 1)
+
+
+def sentences(text: str) -> tuple[str, ...]:
+    return tuple(text[start:end] for start, end in sentences_in(text))
+
+
+def no_answers_found() -> InvalidInput:
+    return InvalidInput("nothing_to_learn", "No factoid question in these files has its answer in its passages.")
+
+
 def answer_places(question: LabelledQuestion) -> list[Place]:
     """For each passage that has the answer, the mention whose sentence best matches the question. Best first."""
-    asked = set(search_terms(question.text))
     answers = [answer.lower().rstrip(".") for answer in question.synonyms]
     best = []
     for text in dict.fromkeys(passage.text for passage in question.passages):
@@ -53,9 +66,11 @@ def answer_places(question: LabelledQuestion) -> list[Place]:
         for start, end in sentences_in(text):
             sentence = text[start:end]
             if any(answer in sentence.lower() for answer in answers):
-                support = len(asked.intersection(search_terms(sentence))) / max(len(asked), 1)
                 spans = sorted(exact_spans(question.synonyms, sentence))
-                places += [Place(text, start + first, start + last, support) for first, last in spans]
+                places += [
+                    Place(text, start + first, start + last, (start, end), coverage(question.text, sentence))
+                    for first, last in spans
+                ]
         if places:
             best.append(max(places, key=lambda place: (place.support, place.end - place.start)))
     return sorted(best, key=lambda place: -place.support)

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 from torch import Tensor, nn
 
 from training.adapters import Adapter, adapting
+from training.answer_places import no_answers_found
 from training.batching import like_length_batches
-from training.errors import no_answers_found
 from training.loop import Run, train, weights_sample
 from training.resuming import checkpoint_file, checkpoint_folder
 

@@ -14,9 +14,9 @@ from app.evaluation.splits import EDITIONS
 from app.inference.bundle import TOKENIZER_FILE, Bundle
 from app.inference.catalogue import find_bundle
 from app.settings import Settings
+from benchmarks.selection_measures import passage_scores, sentence_scores
 from training.cli.main import cli
 from training.selectors.material import training_material
-from training.selectors.measures import passage_scores, sentence_scores
 from training.selectors.pools import EVIDENCE, MENTION, lone_answer_pool, pool_of, trecqa_pools
 
 ASIDES = ["The trial enrolled adults.", "Costs were not reported.", "Follow-up lasted a year."]

@@ -40,7 +40,7 @@ def adapt(
     ] = None,
     seed: Seed = 0,
 ) -> None:
-    """Adapt the reader in use to a collection, and say whether that helped. Run the same command again to resume it."""
+    """Adapt the reader in use to a collection. It says whether that helped. Run it again to resume it."""
     from app.evaluation.scoring import read_question_set
     from app.service import Service
     from app.settings import Settings

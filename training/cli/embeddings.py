@@ -22,7 +22,7 @@ def embeddings(
     max_words: Annotated[int | None, typer.Option(min=1, help="Read only each file's first words.")] = None,
     neighbours: Annotated[list[str] | None, typer.Option(help="A word to show the neighbours of. Repeatable.")] = None,
 ) -> None:
-    """Project general and domain word vectors into one space, for the recurrent models."""
+    """Project general and domain word vectors into one space."""
     from training.embeddings.files import read_vectors, write_vectors
     from training.embeddings.neighbours import report, sample_words
     from training.embeddings.projection import join

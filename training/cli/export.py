@@ -9,7 +9,7 @@ def export(
     model: Annotated[str, typer.Argument(help="A BERT, RoBERTa, DistilBERT or ELECTRA reader: hub name or folder.")],
     out: Out,
 ) -> None:
-    """Make a bundle of an extractive reader, and check it against torch."""
+    """Make a bundle of a reader from the hub or a folder."""
     from transformers import AutoModelForQuestionAnswering
 
     from training.export.checkpoints import load_checkpoint

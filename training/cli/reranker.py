@@ -19,7 +19,7 @@ def reranker(
     compare: Annotated[bool, typer.Option(help="Print a table of every algorithm and ablation.")] = False,
     seed: Seed = 0,
 ) -> None:
-    """Train a reranker, and calibrate its scores for the reader in use. Run it again to resume."""
+    """Train a reranker, calibrated for the reader in use. Run it again to resume."""
     from app.answering.reranking.features import FEATURE_GROUPS
     from app.errors import InvalidInput
     from app.inference.catalogue import active_bundle, find_bundle

@@ -36,7 +36,7 @@ def selector(
     ] = None,
     seed: Seed = 0,
 ) -> None:
-    """Train a sentence selector: on cheap features alone, on those and a cross-encoder, or RNN-S."""
+    """Train a sentence selector. It reads cheap features alone, or those and a cross-encoder, or is RNN-S."""
     from app.settings import Settings
     from training.bundles import check_destination
     from training.resuming import checkpoint_folder

@@ -51,8 +51,7 @@ class _Command:
         return cited_pmids(read_questions(self.held_out))
 
     def questions(self, *other_sources: Path) -> "Questions":
-        from training.answer_places import Questions, answer_places, factoids_apart_from
-        from training.errors import no_answers_found
+        from training.answer_places import Questions, answer_places, factoids_apart_from, no_answers_found
         from training.files import read_questions
 
         domain, general = (

@@ -52,7 +52,7 @@ def annotate(
     out: Annotated[Path, typer.Option(help="The SQuAD JSON file to write.")],
     terminology: TerminologyOption = DEFAULT_TERMINOLOGY,
 ) -> None:
-    """Mark every mention of each gold answer, its variants included, and write them as SQuAD JSON."""
+    """Mark every mention of each gold answer. It includes variants, and writes SQuAD JSON."""
     from training import annotation
     from training.files import check_apart, read_questions
 
@@ -74,7 +74,7 @@ def analyser(
     out: Out,
     terminology: TerminologyOption = DEFAULT_TERMINOLOGY,
 ) -> None:
-    """Train the question analyser from the data folder's question-types, bioasq, vectors and pubmed."""
+    """Train the question analyser. It reads the data folder's question-types, bioasq, vectors and pubmed."""
     from training.analyser.train import train_analyser
 
     announce(train_analyser(data, _open_terminology(terminology), out))

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from app.corpus.documents import Document
 from app.text.terminology import Terminology
+from training.answer_places import coverage, sentences
 from training.judges.cases import Case, Label
-from training.judges.labelled import coverage, sentences
 from training.judges.rewriting import claim_of, has_negation, reversed_question, reworded_question
 
 _ANNOUNCES = re.compile(

@@ -8,9 +8,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from app.answering.records import Selection
 from app.corpus.documents import Document
 from app.evaluation.datasets import LabelledQuestion
-from app.text.sentences import split_sentences
-from app.text.terms import search_terms
-from training.answer_places import answer_places
+from training.answer_places import answer_places, coverage, sentences
 from training.judges.cases import Case, Label
 from training.judges.data import SciFactClaim, label_of
 from training.judges.rewriting import claim_of, has_negation, reversed_question, with_answer
@@ -69,7 +67,7 @@ def factoid_cases(questions: Sequence[LabelledQuestion], generator: random.Rando
             continue
         place, seen = places[0], " ".join(passage.text for passage in question.passages).lower()
         right = place.text[place.start : place.end]
-        sentence = next(place.text[start:end] for start, end in split_sentences(place.text) if end > place.start)
+        sentence = place.text[slice(*place.sentence)]
         rivals = [short[at].synonyms[0].rstrip(".") for at in neighbours]
         rivals = [each for each in rivals if each.lower() not in seen and coverage(right, each) < 1]
         stated = (claim_of(each) for ideal in question.ideal_answers for each in sentences(ideal)[:1])
@@ -88,15 +86,6 @@ def most_alike(texts: Sequence[str], count: int = 4) -> list[list[int]]:
     vectors = TfidfVectorizer().fit_transform(texts)
     orders = ((-(vectors @ row.T).toarray()[:, 0]).argsort(kind="stable")[: count + 1] for row in vectors)
     return [[at for at in order.tolist() if at != own] or [own] for own, order in enumerate(orders)]
-
-
-def coverage(question: str, sentence: str) -> float:
-    asked = set(search_terms(question))
-    return len(asked.intersection(search_terms(sentence))) / max(len(asked), 1)
-
-
-def sentences(text: str) -> tuple[str, ...]:
-    return tuple(text[start:end] for start, end in split_sentences(text))
 
 
 def _best(question: str, passages: Sequence[Document], select: Select) -> tuple[str, ...]:

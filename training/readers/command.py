@@ -15,8 +15,8 @@ from app.inference.pairs import PairEncoder
 from app.shipped_files import MODELS_DIR
 from app.text.terminology import Terminology
 from training.adapters import on_top_of
+from training.answer_places import no_answers_found
 from training.bundles import check_destination
-from training.errors import no_answers_found
 from training.export.checkpoints import Checkpoint, bundle_checkpoint, load_checkpoint
 from training.export.transformer import READER_HEAD, export_transformer
 from training.folds import Fold
@@ -53,13 +53,13 @@ def train_reader(
         checkpoint = reader_checkpoint(earlier)
     else:
         checkpoint = load_checkpoint(plan.base, AutoModelForQuestionAnswering, untrained_head=True)
-    adapting = _kept(questions, plan)
-    made_up = refusals(adapting, terminology, plan.refusals, plan.recipe.seed) if plan.refusals else []
-    adapting += made_up + (from_ideal_answers(adapting) if plan.ideal_answers else [])
+    main = _kept(questions, plan)
+    made_up = refusals(main, terminology, plan.refusals, plan.recipe.seed) if plan.refusals else []
+    main += made_up + (from_ideal_answers(main) if plan.ideal_answers else [])
     encoder = PairEncoder(checkpoint.tokenizer_json, checkpoint.max_tokens)
     stages = [
         Stage(make_examples(part, encoder, terminology if plan.variants else None), epochs)
-        for part, epochs in ((_kept(pretraining, plan), plan.pretrain_epochs), (adapting, plan.epochs))
+        for part, epochs in ((_kept(pretraining, plan), plan.pretrain_epochs), (main, plan.epochs))
         if part
     ]
     if not stages or not all(any(example.labelled for example in stage.examples) for stage in stages):

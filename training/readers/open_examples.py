@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from app.evaluation.datasets import LabelledQuestion
 from app.inference.pairs import PairEncoder
 from training.annotation import exact_mentions
-from training.answer_places import answer_places, sentences_in
+from training.answer_places import answer_places, sentences
 from training.readers.examples import Example, label_window
 
 ROWS_PER_OPEN_EXAMPLE = 4
@@ -17,9 +17,8 @@ def open_examples(questions: Iterable[LabelledQuestion], encoder: PairEncoder) -
     examples = []
     for question in (each for each in questions if each.kind == "factoid"):
         for place in answer_places(question)[:1]:
-            own = next(place.text[start:end] for start, end in sentences_in(place.text) if place.end <= end)
-            texts = (each.text[start:end] for each in question.passages for start, end in sentences_in(each.text))
-            others = [text for text in texts if text != own]
+            own = place.text[slice(*place.sentence)]
+            others = [text for each in question.passages for text in sentences(each.text) if text != own]
             chosen = [own, *random.Random(question.id).sample(others, min(len(others), ROWS_PER_OPEN_EXAMPLE - 1))]
             rows = []
             for text, windows in zip(chosen, encoder.windows(question.text, chosen), strict=True):

@@ -96,8 +96,7 @@ def short_examples(questions: Iterable[LabelledQuestion], encoder: PairEncoder) 
     for number, question in enumerate(each for each in questions if each.kind == "factoid"):
         for place in answer_places(question)[:1]:
             sentences = sentences_in(place.text)
-            own = next(index for index, (_, end) in enumerate(sentences) if place.end <= end)
-            first = max(min(own - number % 2, len(sentences) - 2), 0)
+            first = max(min(sentences.index(place.sentence) - number % 2, len(sentences) - 2), 0)
             start, end = sentences[first][0], sentences[first : first + 2][-1][1]
             mention = AnswerMention(place.start - start, place.end - start, exact=True)
             (windows,) = encoder.windows(question.text, [place.text[start:end]])

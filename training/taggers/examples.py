@@ -9,7 +9,7 @@ from app.inference.pairs import PairEncoder
 from app.inference.runners import Row
 from app.synthesis.tags import NONE, first_tokens, tags_of
 from app.text.words import word_offsets
-from training.answer_places import answer_places, sentences_in
+from training.answer_places import answer_places, sentences
 
 IGNORED = -100
 
@@ -31,18 +31,17 @@ def answers_by_sentence(questions: Sequence[LabelledQuestion], articles: Iterabl
     """
     answers: Answers = {}
     for question in questions:
-        for passage in question.passages:
-            for start, end in sentences_in(passage.text):
-                answers.setdefault(passage.text[start:end], [])
+        for sentence in (each for passage in question.passages for each in sentences(passage.text)):
+            answers.setdefault(sentence, [])
         for place in answer_places(question):
-            start, end = next(each for each in sentences_in(place.text) if place.end <= each[1])
+            start, end = place.sentence
             answers[place.text[start:end]].append((place.start - start, place.end - start))
     quoted: dict[str, list[str]] = {}
     for passage in (passage for question in questions for passage in question.passages):
         quoted.setdefault(passage.metadata.get("pmid", ""), []).append(passage.text)
     for article in articles:
         if snippets := quoted.get(article.metadata.get("pmid", article.id)):
-            for sentence in (article.text[start:end] for start, end in sentences_in(article.text)):
+            for sentence in sentences(article.text):
                 if not any(_overlap(sentence, snippet) for snippet in snippets):
                     answers.setdefault(sentence, [])
     return answers
