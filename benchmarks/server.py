@@ -62,10 +62,10 @@ class Server:
     def ranked(self, question: LabelledQuestion, collection: str | None = None) -> list[str]:
         return [answer["text"] for answer in self.answers(question, collection)]
 
-    def cpu_seconds(self) -> float:
-        """Linux only, like the two below."""
-        user, system = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+    def cpu_seconds(self) -> dict[str, float]:
+        """By thread. Linux only, like the two below."""
+        files = Path(f"/proc/{self.pid}/task").glob("*/schedstat")
+        return {file.parent.name: int(file.read_text().split()[0]) / 1e9 for file in files}
 
     def megabytes(self) -> float:
         return self._memory("VmRSS")

@@ -5,15 +5,9 @@ import time
 from collections.abc import Sequence
 from contextlib import closing
 from statistics import median
-from typing import Any
-from unittest.mock import patch
 
-from onnxruntime import InferenceSession
-
-from app.api.answer_requests import MAX_BATCH, AnswerRequest
+from app.api.answer_requests import MAX_BATCH
 from app.inference.cores import usable_cores
-from app.service import Service
-from app.settings import Settings
 from benchmarks.load import Connections, Reply, closed_loop, question_bodies, request
 from benchmarks.server import Server, serve
 from benchmarks.suite import Run
@@ -26,14 +20,16 @@ _HEADER = ["Clients", "Questions/s", "Median latency", "Cores used", "CPU a ques
 def run(run: Run) -> str:
     bodies = question_bodies(run)
     questions = [request("/answer", body) for body in bodies]
-    model_seconds = _model_seconds(run, bodies)
     rows = []
     for clients in (1, 16):
         # A server of its own, which has seen none of the questions.
         with serve(run.scratch) as server:
-            cpu, started = server.cpu_seconds(), time.perf_counter()
+            before, started = server.cpu_seconds(), time.perf_counter()
             replies = _succeeded(asyncio.run(closed_loop(server, questions, clients)))
-            cpu, wall = server.cpu_seconds() - cpu, time.perf_counter() - started
+            wall = time.perf_counter() - started
+            by_thread = sorted(after - before.get(thread, 0) for thread, after in server.cpu_seconds().items())
+            # The busiest threads are the pool that runs the reader, one for each core.
+            cpu, model_seconds = sum(by_thread), sum(by_thread[-usable_cores() :])
             rows.append(
                 [
                     clients,
@@ -41,7 +37,7 @@ def run(run: Run) -> str:
                     _median_latency(replies),
                     f"{cpu / wall:.2f} of {usable_cores()}",
                     f"{cpu / len(replies) * 1000:.0f} ms",
-                    f"{1 - model_seconds / cpu:.0%}",
+                    f"{1 - model_seconds / cpu:.1%}",
                 ]
             )
             if clients == 1:
@@ -54,24 +50,6 @@ def run(run: Run) -> str:
         f"stages. Beside a running batch of {MAX_BATCH:,}, the median of its first {len(beside_a_batch)} questions is "
         f"{_median_latency(beside_a_batch)}, against {alone} alone."
     )
-
-
-def _model_seconds(run: Run, bodies: Sequence[dict[str, Any]]) -> float:
-    """The CPU time that the same questions spend inside ONNX Runtime, taken in this process."""
-    spent, run_model = [], InferenceSession.run
-
-    def timed(*arguments: Any, **options: Any) -> Any:
-        started = time.thread_time()
-        outputs = run_model(*arguments, **options)
-        spent.append(time.thread_time() - started)
-        return outputs
-
-    with Service(Settings(data_dir=run.scratch)) as service:
-        _ = service.answerer
-        with patch.object(InferenceSession, "run", timed):
-            for body in bodies:
-                service.answer(AnswerRequest(**body).query())
-    return sum(spent)
 
 
 async def _beside_a_batch(server: Server, bodies: Sequence[object], questions: Sequence[bytes]) -> list[Reply]:

@@ -29,18 +29,21 @@ def mass(evidence: Iterable[Candidate]) -> float:
 
 def pool(candidates: Sequence[Candidate]) -> list[Answer]:
     """`candidates` come best first, and so do the answers. Scores share one total with "no answer"."""
-    groups: dict[str, list[Candidate]] = {}
+    groups: dict[str, tuple[str, list[Candidate]]] = {}
     for candidate in candidates:
         if not _says_nothing(text := wording(candidate)):
-            groups.setdefault(with_molar_spelled_out(text).lower(), []).append(candidate)
-    evidence = [distinct_places(group) for group in groups.values()]
-    total = 1 + sum(map(mass, evidence))
-    answers = [Answer(wording(each[0]), mass(each) / total, each) for each in evidence]
+            groups.setdefault(with_molar_spelled_out(text).lower(), (text, []))[1].append(candidate)
+    evidence = {text: distinct_places(group) for text, group in groups.values()}
+    masses = {text: mass(own) for text, own in evidence.items()}
+    total = 1 + sum(masses.values())
+    answers = [Answer(text, masses[text] / total, own) for text, own in evidence.items()]
     return sorted(answers, key=lambda answer: -answer.score)
 
 
-def distinct_places(candidates: Iterable[Candidate]) -> tuple[Candidate, ...]:
+def distinct_places(candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
     """The first of any that overlap."""
+    if len(candidates) == 1:
+        return (candidates[0],)
     kept: dict[tuple[object, int], list[Candidate]] = {}
     result = []
     for candidate in candidates:

@@ -52,4 +52,6 @@ class CpuRunner:
     def run(self, rows: Sequence[Row]) -> list[Outputs]:
         order = longest_first(rows)  # so that the cores finish together
         pending = {index: cpu_workers().submit(run_batch, self._session, [rows[index]]) for index in order}
-        return [pending[index].result()[0] for index in range(len(rows))]
+        # Waiting for the last row first wakes this thread once, and not for each row.
+        outputs = {index: pending[index].result()[0] for index in reversed(order)}
+        return [outputs[index] for index in range(len(rows))]

@@ -2,6 +2,7 @@
 `probabilities` of wrong and right out."""
 
 from collections.abc import Mapping, Sequence
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,8 +19,11 @@ class FeatureScorer:
         self._session = open_session(bundle.file(file))
 
     def score_columns(self, columns: Mapping[str, ArrayLike]) -> NDArray[np.float32]:
-        matrix = np.array([columns[name] for name in self._names], np.float32).T
-        return self._session.run(["probabilities"], {"features": matrix})[0][:, 1].clip(0, 1)
+        return self._score(np.array([columns[name] for name in self._names], np.float32).T)
 
     def score_rows(self, rows: Sequence[Mapping[str, float]]) -> list[float]:
-        return self.score_columns({name: [row[name] for row in rows] for name in self._names}).tolist()
+        matrix = np.array(list(map(itemgetter(*self._names), rows)), np.float32)
+        return self._score(matrix.reshape(len(rows), len(self._names))).tolist()
+
+    def _score(self, matrix: NDArray[np.float32]) -> NDArray[np.float32]:
+        return self._session.run(["probabilities"], {"features": matrix})[0][:, 1].clip(0, 1)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-_BRACKETED = re.compile(r"(?<=\s)[(\[]((?:[^()\[\]\n]|\(\w{1,4}\)){2,120})[)\]]")
+_BRACKETED = re.compile(r"[(\[](?<=\s.)((?:[^()\[\]\n]|\(\w{1,4}\)){2,120})[)\]]")
 _REMARK = re.compile(r"[,;]\s")
 _CLAUSE_BREAK = re.compile(r"(?<!\b[A-Z])\.(?:\s|$)|[;:?!](?:\s|$)|\s[(\[](?:[^()\[\]]*[)\]])?|\n\s*\n")
 _WORD = re.compile(r"\S+")

@@ -50,19 +50,19 @@ _PLURAL = re.compile(r"(?<=..ss|..sh)es$|(?<=.[aeiou]x)es$|(?<=..ch|..us)es?$|(?
 
 _LETTER = r"[^\W\d_Α-ωµßº²³¹⁰-₉]"
 _TOKEN = re.compile(
-    rf"""(?P<skipped>(?<=\w)['’]s\b|(?<=\d\s)to(?=\s\d))
-    |(?i:(?:{_TENS.replace(" ", "|")})[- ](?:{_UNITS.replace(" ", "|")})\b)
-    |{_LETTER}(?:{_LETTER}|[\u0300-\u036f])*
+    rf"""(?=\S)(?:(?P<skipped>(?<=\w)['’]s\b|(?<=\d\s)to(?=\s\d))
+    |(?i:(?=[tfsen])(?:{_TENS.replace(" ", "|")})[- ](?:{_UNITS.replace(" ", "|")})\b)
+    |{_LETTER}+(?:[\u0300-\u036f]{_LETTER}*)*
     |\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:[.·]\d+)*|(?<![\w.)])\.\d+
     |[²³¹⁰⁴-⁹]+|[₀-₉]+
     |[Α-ωµß+%<>≤≥±⁺⁻]
-    |(?<=\S)[-−–](?![\w(\[])|(?<![\w)\]+%'′’])[-−–](?=\.?\d)""",
+    |(?<=\S)[-−–](?![\w(\[])|(?<![\w)\]+%'′’])[-−–](?=\.?\d))""",
     re.VERBOSE,
 )
 _INSIDE_WORD = re.compile(r"(?<=[^\W_])[^\W_]|(?<=\d)[.·]\d|(?<=\d[.·])\d|(?<=\d),\d{3}|(?<=\d,)\d{3}")
 # A bare M counts only at the end and after a number that stands alone, since names have one too: HIV-1 M.
 _MOLAR = re.compile(r"(\d\s?[mµμunpf]|(?<![^\W\d]-)(?<![\w.])[\d.]+\s?(?=M\W*$))M\b")
-_ARTICLE = re.compile(r"^\s*(?:[Tt]he\s+|[Aa]n\s+|a\s+|A\s+(?=[a-z]{3}))(?=\S)")
+_ARTICLE = re.compile(r"\s*(?:[Tt]he\s+|[Aa]n\s+|a\s+|A\s+(?=[a-z]{3}))(?=\S)")
 
 
 class Token(NamedTuple):
@@ -112,7 +112,8 @@ def with_molar_spelled_out(text: str) -> str:
 
 
 def without_article(text: str) -> str:
-    return _ARTICLE.sub("", text).strip()
+    article = _ARTICLE.match(text)
+    return (text[article.end() :] if article else text).strip()
 
 
 def is_word_edge(text: str, position: int) -> bool:

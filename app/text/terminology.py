@@ -12,6 +12,7 @@ import marisa_trie
 import numpy as np
 
 from app.errors import InvalidInput
+from app.text.memo import Memo
 from app.text.spelling import KEY_VERSION, Token, is_word_edge, joined_key, phrase_end, spelling_key, spelling_tokens
 
 KEYS_FILE = "keys.marisa"
@@ -64,25 +65,29 @@ class Terminology:
             self._kind_of_row = tables["kind_of_row"]
             self._kinds = [(tuple(types), tuple(groups)) for types, groups in json.loads(tables["kinds"].tobytes())]
         self._keys = marisa_trie.Trie().load(str(file(KEYS_FILE)))
+        # An answer is looked up for its variants and again for several of its features.
+        self._meanings = Memo(self._meanings_of, entries=2000, characters=250)
 
     def __len__(self) -> int:
         return len(self._ids)
 
     def lookup(self, phrase: str) -> tuple[Concept, ...]:
         """Every concept that the whole phrase can name, those whose preferred name it is first."""
-        return tuple(self._concept(sense) for sense in self._senses_of(spelling_key(phrase), phrase.strip()))
+        return tuple(self._meanings[phrase].values())
 
     def identify(self, phrase: str) -> frozenset[Concept]:
         """The concepts that the phrase names beyond doubt: at most one from each source."""
+        if not (meanings := self._meanings[phrase]):
+            return frozenset()
         by_source: dict[str, list[int]] = {}
-        for sense in self._senses_of(spelling_key(phrase), phrase.strip()):
-            by_source.setdefault(self._concept(sense).source, []).append(sense)
+        for sense, concept in meanings.items():
+            by_source.setdefault(concept.source, []).append(sense)
         likeliest = []
         for senses in by_source.values():
             best = [sense for sense in senses if sense & PREFERRED] or senses
             if len(best) == 1:
                 likeliest += best
-        concepts = [self._concept(sense) for sense in likeliest]
+        concepts = [meanings[sense] for sense in likeliest]
         # A gene and its protein are one thing in two sources; a gene and a disease are two things.
         if any(set(one.groups).isdisjoint(other.groups) for one in concepts for other in concepts if one != other):
             return frozenset()
@@ -126,6 +131,9 @@ class Terminology:
                     mention = Mention(start, end, tuple(self._concept(sense) for sense in senses))
             previous = token
         return mention
+
+    def _meanings_of(self, phrase: str) -> dict[int, Concept]:
+        return {sense: self._concept(sense) for sense in self._senses_of(spelling_key(phrase), phrase.strip())}
 
     def _senses_of(self, key: str, written: str) -> list[int]:
         number = self._keys.get(key)

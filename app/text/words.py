@@ -19,6 +19,8 @@ def word_offsets(text: str) -> list[tuple[int, int]]:
 
 def tidy_span(text: str, start: int, end: int) -> tuple[int, int] | None:
     """The span without stray punctuation and with its brackets balanced, or None if no word is left."""
+    if start < end and text[start].isalnum() and text[end - 1].isalnum() and not _BRACKET.search(text, start, end):
+        return start, end
     while start < end and (text[start].isspace() or text[start] in _NEVER_FIRST):
         start += 1
     while start < end and (text[end - 1].isspace() or text[end - 1] in _NEVER_LAST):

@@ -49,7 +49,7 @@ def ranked_groups(groups: Sequence[Sequence[int]], chances: Sequence[float]) -> 
 
 
 def merged(wordings: Sequence[Answer], score: float, features: Features) -> Answer:
-    evidence = distinct_places(each for wording in wordings for each in wording.evidence)
+    evidence = distinct_places([each for wording in wordings for each in wording.evidence])
     floor = min(0.0, evidence[0].margin - _EVIDENCE_RANGE)
     supported = tuple(each for each in evidence if each.margin >= floor)
     return Answer(wordings[0].text, score, supported, tuple(each.text for each in wordings[1:]), features)

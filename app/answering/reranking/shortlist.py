@@ -50,8 +50,8 @@ class Shortlist:
 
         # A definition often opens the abstract, far from the sentence with the answer.
         sources = dict.fromkeys(answer.evidence[0].span.source for answer in self.answers)
-        texts = [selection.question, *self.sentences, *sources]
-        abbreviations = [found for text in texts for found in find_abbreviations(text)]
+        texts, defined_in = [selection.question, *self.sentences, *sources], cache(find_abbreviations)
+        abbreviations = [found for text in texts for found in defined_in(text)]
         self.short_forms = {found.short for found in abbreviations}
         self.long_forms = {found.long.lower() for found in abbreviations}
         self.groups = group_variants(wordings, abbreviations, terminology)
