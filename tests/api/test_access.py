@@ -1,4 +1,5 @@
 import re
+import socket
 
 import pytest
 from fastapi.testclient import TestClient
@@ -86,10 +87,11 @@ def test_an_unusable_key_stops_the_start_and_is_not_repeated(keys):
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", ""])
 def test_another_address_needs_a_key(host, monkeypatch):
-    monkeypatch.setattr("socket.create_server", lambda *_, **__: "listening")
+    monkeypatch.setattr("socket.create_server", lambda *_, **__: socket.socket())  # bound to nothing
     with pytest.raises(InvalidInput, match="MEDSPAN_API_KEY"):
         listen(host, 0, Settings())
-    assert listen(host, 0, Settings(api_key=FULL)) == "listening"
+    with listen(host, 0, Settings(api_key=FULL)) as listener:
+        assert listener.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_a_port_in_use_is_named():

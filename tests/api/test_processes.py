@@ -9,7 +9,9 @@ from pathlib import Path
 
 import httpx
 import pytest
+from fastapi.testclient import TestClient
 
+from app.api.application import create_app
 from app.api.siblings import Siblings
 from app.errors import NotYet
 from tests.api.conftest import wait_until
@@ -103,13 +105,14 @@ def test_a_wrong_setting_is_one_message_however_many_processes(tmp_path):
     assert start.returncode == 1 and len(start.stderr.splitlines()) == 1 and "no-such-reader" in start.stderr
 
 
-def test_one_process_is_not_ready_until_all_are(tmp_path, demo_client, demo_service, monkeypatch):
+def test_one_process_is_not_ready_until_all_are(tmp_path, demo_service, monkeypatch):
     siblings = Siblings(tmp_path, 2)
-    monkeypatch.setattr(demo_client.app.state, "siblings", siblings)
+    client = TestClient(create_app(demo_service, siblings))
+    demo_service.answerer.judge.get()
     siblings.announce(demo_service)
-    response = demo_client.get("/ready")
+    response = client.get("/ready")
     assert response.status_code == NotYet.status and "1 of 2 processes" in response.json()["detail"]
     with monkeypatch.context() as another:
         another.setattr(os, "getpid", lambda: 1)
         Siblings(tmp_path, 2).announce(demo_service)
-    assert demo_client.get("/ready").is_success
+    assert client.get("/ready").is_success
