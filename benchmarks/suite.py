@@ -47,10 +47,15 @@ class Trial:
     seconds: float
 
 
-def ask_in_turn(run: Run, label: str, system: System, questions: Sequence[LabelledQuestion]) -> list[Trial]:
-    """One question at a time. The warm-up uses other questions, so no cache can flatter a time."""
+def warm_up(run: Run, system: System) -> None:
+    """With other questions than are timed, so that no cache can flatter a time."""
     for question in read_edition(run.data, "4b", "factoid")[-_WARM_UP_QUESTIONS:]:
         system(question)
+
+
+def ask_in_turn(run: Run, label: str, system: System, questions: Sequence[LabelledQuestion]) -> list[Trial]:
+    """One question at a time."""
+    warm_up(run, system)
     trials = []
     for question in track(questions, label, console=stderr, auto_refresh=False):
         started = time.perf_counter()

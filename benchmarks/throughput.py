@@ -10,7 +10,7 @@ from app.api.answer_requests import MAX_BATCH
 from app.inference.cores import usable_cores
 from benchmarks.load import Connections, Reply, closed_loop, question_bodies, request
 from benchmarks.server import Server, serve
-from benchmarks.suite import Run
+from benchmarks.suite import Run, warm_up
 from benchmarks.tables import table
 
 _BESIDE_A_BATCH = 40
@@ -24,6 +24,7 @@ def run(run: Run) -> str:
     for clients in (1, 16):
         # A server of its own, which has seen none of the questions.
         with serve(run.scratch) as server:
+            warm_up(run, server.ranked)
             before, started = server.cpu_seconds(), time.perf_counter()
             replies = _succeeded(asyncio.run(closed_loop(server, questions, clients)))
             wall = time.perf_counter() - started
