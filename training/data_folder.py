@@ -4,9 +4,10 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from app.answering.records import Kind
 from app.corpus.documents import Document
 from app.corpus.library import Library
-from app.evaluation.datasets import Kind, LabelledQuestion
+from app.evaluation.datasets import LabelledQuestion
 from app.evaluation.splits import EDITIONS, read_edition, read_split
 from app.service import DOCUMENTS_RETRIEVED
 from app.settings import Settings
