@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from fastapi.routing import iter_route_contexts
 from markdown_it import MarkdownIt
 from typer.main import get_command
 
@@ -64,8 +65,8 @@ def unknown_words(line):
 
 @pytest.fixture(scope="module")
 def calls():
-    paths = create_app(Service(Settings())).openapi()["paths"]
-    return {f"{method.upper()} {path}" for path, methods in paths.items() for method in methods}
+    routes = iter_route_contexts(create_app(Service(Settings())).routes)
+    return {f"{method} {route.path_format}" for route in routes for method in route.methods or ()}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
