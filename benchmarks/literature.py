@@ -1,7 +1,5 @@
 """Factoid questions answered from a collection, beside Haystack."""
 
-import gzip
-import json
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -16,12 +14,13 @@ from benchmarks.peer import Haystack
 from benchmarks.server import medspan, serve
 from benchmarks.suite import Run, Trial, ask_in_turn, column
 from benchmarks.tables import table
+from training.data_folder import read_articles
 
 COLLECTION = "pubmed"
 
 
 def abstracts(run: Run) -> str:
-    documents = _read_articles(run.abstracts)
+    documents = read_articles(run.abstracts)
     held = {document.id for document in documents}
     citing = [question for question in read_split(run.data, run.split, "factoid") if held & set(question.pmids)]
     ours, theirs = _compare(run, [run.abstracts], documents, citing[: run.limit])
@@ -37,14 +36,9 @@ def abstracts(run: Run) -> str:
 
 def excerpts(run: Run) -> str:
     files = [run.abstracts, run.excerpts]
-    documents = [document for file in files for document in _read_articles(file)]
+    documents = [document for file in files for document in read_articles(file)]
     ours, theirs = _compare(run, files, documents, read_split(run.data, run.split, "factoid")[: run.limit])
     return _caption(ours, documents) + table(["System", "MRR"], _accuracy_rows(ours, theirs))
-
-
-def _read_articles(path: Path) -> list[Document]:
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        return [Document(str(row["pmid"]), row["abstract"], row["title"]) for row in map(json.loads, lines)]
 
 
 def _compare(

@@ -7,11 +7,11 @@ from statistics import fmean, median
 from app.answering.lexical import best_first
 from app.answering.records import Sentence
 from app.answering.selection import Selector, rank_sentences
-from app.answering.sentence_features import feature_matrix
 from app.evaluation.datasets import read_labelled
 from app.evaluation.metrics import bootstrap
 from app.evaluation.splits import read_split
 from app.inference.catalogue import shipped_bundles
+from app.inference.scorer import feature_matrix
 from app.settings import Settings
 from benchmarks.selection_measures import passage_scores, sentence_scores
 from benchmarks.suite import Run

@@ -30,9 +30,12 @@ def split_after(
     return earlier, later
 
 
+def read_articles(path: Path) -> list[Document]:
+    return [Document(str(record["pmid"]), record["abstract"], record["title"]) for record in json_lines(path)]
+
+
 def read_abstracts(data: Path) -> list[Document]:
-    records = json_lines(data / "pubmed" / "abstracts.jsonl.gz")
-    return [Document(str(record["pmid"]), record["abstract"], record["title"]) for record in records]
+    return read_articles(data / "pubmed" / "abstracts.jsonl.gz")
 
 
 def abstracts_for_training(data: Path) -> list[Document]:

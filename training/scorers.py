@@ -14,8 +14,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
 from app.answering.reranking.calibration import Logistic
-from app.answering.reranking.features import Features, as_matrix
+from app.answering.reranking.features import Features
 from app.errors import InvalidInput
+from app.inference.scorer import as_matrix
 from training.folds import Fold
 
 

@@ -29,14 +29,14 @@ def mass(evidence: Iterable[Candidate]) -> float:
 
 def pool(candidates: Sequence[Candidate]) -> list[Answer]:
     """`candidates` come best first, and so do the answers. Scores share one total with "no answer"."""
-    groups: dict[str, tuple[str, list[Candidate]]] = {}
+    groups: dict[str, list[Candidate]] = {}
     for candidate in candidates:
         if not _says_nothing(text := wording(candidate)):
-            groups.setdefault(with_molar_spelled_out(text).lower(), (text, []))[1].append(candidate)
-    evidence = {text: distinct_places(group) for text, group in groups.values()}
-    masses = {text: mass(own) for text, own in evidence.items()}
-    total = 1 + sum(masses.values())
-    answers = [Answer(text, masses[text] / total, own) for text, own in evidence.items()]
+            groups.setdefault(with_molar_spelled_out(text).lower(), []).append(candidate)
+    evidence = [distinct_places(group) for group in groups.values()]
+    masses = [mass(each) for each in evidence]
+    total = 1 + sum(masses)
+    answers = [Answer(wording(each[0]), own / total, each) for each, own in zip(evidence, masses, strict=True)]
     return sorted(answers, key=lambda answer: -answer.score)
 
 

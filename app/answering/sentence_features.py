@@ -41,10 +41,6 @@ def sentence_features(
     return features | _new_term_features(rows[~asked], terms[~asked], expected, relevance, documents)
 
 
-def feature_matrix(features: Features, names: Sequence[str]) -> NDArray[np.float32]:
-    return np.array([features[name] for name in names], np.float32).T
-
-
 def _share_of_best(values: NDArray) -> NDArray:
     return values / (values.max(initial=0) + _TINY)
 

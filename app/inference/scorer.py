@@ -13,17 +13,24 @@ from app.inference.sessions import open_session
 SCORER_FILE = "scorer.onnx"
 
 
+def feature_matrix(columns: Mapping[str, ArrayLike], names: Sequence[str]) -> NDArray[np.float32]:
+    return np.array([columns[name] for name in names], np.float32).T
+
+
+def as_matrix(rows: Sequence[Mapping[str, float]], names: Sequence[str]) -> NDArray[np.float32]:
+    return np.array(list(map(itemgetter(*names), rows)), np.float32).reshape(len(rows), len(names))
+
+
 class FeatureScorer:
     def __init__(self, bundle: Bundle, file: str = SCORER_FILE) -> None:
         self._names: list[str] = bundle.manifest.config["features"]
         self._session = open_session(bundle.file(file))
 
     def score_columns(self, columns: Mapping[str, ArrayLike]) -> NDArray[np.float32]:
-        return self._score(np.array([columns[name] for name in self._names], np.float32).T)
+        return self._score(feature_matrix(columns, self._names))
 
     def score_rows(self, rows: Sequence[Mapping[str, float]]) -> list[float]:
-        matrix = np.array(list(map(itemgetter(*self._names), rows)), np.float32)
-        return self._score(matrix.reshape(len(rows), len(self._names))).tolist()
+        return self._score(as_matrix(rows, self._names)).tolist()
 
     def _score(self, matrix: NDArray[np.float32]) -> NDArray[np.float32]:
         return self._session.run(["probabilities"], {"features": matrix})[0][:, 1].clip(0, 1)

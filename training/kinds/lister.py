@@ -9,7 +9,6 @@ from rich.progress import track
 from app.answering.finding import Finder
 from app.answering.listing.choosing import cut, distinct_items
 from app.answering.listing.lister import possible_items, read_for_items
-from app.answering.reranking.features import as_matrix
 from app.answering.reranking.support import support_features
 from app.cli.console import stderr
 from app.corpus.documents import Document
@@ -18,7 +17,7 @@ from app.evaluation.datasets import LabelledQuestion
 from app.evaluation.metrics import expected_calibration_error, list_scores
 from app.inference.bundle import Bundle
 from app.inference.in_order import in_order
-from app.inference.scorer import SCORER_FILE
+from app.inference.scorer import SCORER_FILE, as_matrix
 from training.bundles import write_bundle
 from training.kinds.cases import cases_of, fit_refusal
 from training.kinds.scorers import cross_validated, fit_scorer

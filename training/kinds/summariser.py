@@ -8,7 +8,6 @@ from rich.progress import track
 
 from app.answering.finding import Finder
 from app.answering.kinds.phrasing import topic_of
-from app.answering.sentence_features import feature_matrix
 from app.answering.subject import on_subject
 from app.answering.summarising.choosing import choose_sentences
 from app.answering.summarising.quotes import Quote, quote_features, quotes_of, word_pairs
@@ -19,7 +18,7 @@ from app.errors import InvalidInput
 from app.evaluation.datasets import LabelledQuestion
 from app.evaluation.rouge import rouge_2
 from app.inference.bundle import Bundle
-from app.inference.scorer import SCORER_FILE
+from app.inference.scorer import SCORER_FILE, feature_matrix
 from app.text.terms import search_terms
 from training.bundles import write_bundle
 from training.kinds.cases import cases_of, fit_refusal

@@ -9,11 +9,12 @@ from scipy.special import expit
 from sklearn.pipeline import Pipeline
 
 from app.answering.finding import Finder
-from app.answering.reranking.features import FEATURE_GROUPS, Features, answer_features, as_matrix
+from app.answering.reranking.features import FEATURE_GROUPS, Features, answer_features
 from app.answering.reranking.reranker import ranked_groups
 from app.answering.reranking.support import support_features
 from app.errors import InvalidInput
 from app.evaluation.metrics import reciprocal_rank
+from app.inference.scorer import as_matrix
 from training.rerankers.algorithms import fit_ranker
 from training.rerankers.readings import Case, Reading
 from training.scorers import out_of_fold

@@ -11,8 +11,9 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
-from app.answering.sentence_features import Features, feature_matrix
+from app.answering.sentence_features import Features
 from app.corpus.documents import Document
+from app.inference.scorer import feature_matrix
 from app.text.terms import search_terms
 from training.scorers import stopping_early
 from training.selectors.pools import Pool

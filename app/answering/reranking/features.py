@@ -4,9 +4,6 @@ import math
 import re
 from collections.abc import Callable, Sequence
 
-import numpy as np
-from numpy.typing import NDArray
-
 from app.answering.answer_class import answer_class
 from app.answering.reranking.shortlist import Shortlist
 from app.text.terms import STOP_WORDS
@@ -164,7 +161,3 @@ def answer_features(shortlist: Shortlist, groups: Sequence[str]) -> list[Feature
         for index, row in enumerate(rows):
             row |= FEATURE_GROUPS[group](shortlist, index)
     return rows
-
-
-def as_matrix(rows: Sequence[Features], names: Sequence[str]) -> NDArray[np.float32]:
-    return np.array([[row[name] for name in names] for row in rows], np.float32)
